@@ -1,0 +1,1 @@
+//! Answers the link on one machine.

@@ -1,0 +1,1 @@
+//! The journal, budgets, slots and the primitives that workflows call.

@@ -1,0 +1,1 @@
+//! Requests both ways between a hub and a daemon.

@@ -1,0 +1,3 @@
+//! Puts coding agents to work on a repository and checks what they make.
+
+fn main() {}

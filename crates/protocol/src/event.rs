@@ -1,0 +1,44 @@
+//! What the WebSocket sends. Events say what changed; the routes say what it is now.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::RunId;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Change {
+    /// Everything up to `cursor` has been sent.
+    Ready,
+    /// The cursor is too old to resume from: read everything again.
+    Reset,
+    #[serde(rename_all = "camelCase")]
+    Run {
+        run_id: RunId,
+    },
+    /// Not stored, so never replayed: read on from the last `seq` after reconnecting.
+    #[serde(rename_all = "camelCase")]
+    Transcript {
+        run_id: RunId,
+        seq: u64,
+    },
+    Projects,
+    Agents,
+    Machines,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Event {
+    /// Pass the last one as `cursor` to resume.
+    pub cursor: u64,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct EventQuery {
+    /// From now by default.
+    pub cursor: Option<u64>,
+}

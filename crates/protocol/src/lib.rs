@@ -1,0 +1,39 @@
+//! Ids, wire types and error codes. Nothing here does I/O.
+//!
+//! These types are a contract: the OpenAPI document and the web app's types are generated from
+//! them, so a field may be added but never renamed or dropped.
+
+mod agent;
+mod error;
+mod event;
+mod evidence;
+mod id;
+pub mod limit;
+pub mod link;
+mod machine;
+mod merge;
+mod repository;
+mod review;
+mod run;
+mod run_request;
+mod scalar;
+mod transcript;
+mod workspace;
+
+pub use agent::*;
+pub use error::*;
+pub use event::*;
+pub use evidence::*;
+pub use id::*;
+pub use machine::*;
+pub use merge::*;
+pub use repository::*;
+pub use review::*;
+pub use run::*;
+pub use run_request::*;
+pub use scalar::*;
+pub use transcript::*;
+pub use workspace::*;
+
+/// The version of this build.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

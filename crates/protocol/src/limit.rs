@@ -1,0 +1,21 @@
+//! Sizes that more than one side checks. `docs/limits.md` lists them for users.
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// A task or a message to an agent.
+pub const TEXT_BYTES: usize = 256 * KIB;
+/// A check or setup command.
+pub const COMMAND_BYTES: usize = 16 * KIB;
+/// The name of a project or an agent.
+pub const NAME_BYTES: usize = 100;
+pub const ATTACHMENT_BYTES: usize = 10 * MIB;
+/// All attachments and context files of one request.
+pub const CONTEXT_BYTES: usize = 25 * MIB;
+pub const CONTEXT_ITEMS: usize = 100;
+/// An HTTP body or a link message that may hold attachments as base64.
+pub const MESSAGE_BYTES: usize = 48 * MIB;
+/// A text field of one transcript event.
+pub const EVENT_TEXT_BYTES: usize = 64 * KIB;
+pub const TRANSCRIPT_PAGE_EVENTS: u32 = 500;
+pub const RUN_PAGE_ROWS: u32 = 200;

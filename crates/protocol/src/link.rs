@@ -1,0 +1,137 @@
+//! The messages between a hub and a daemon, the same in one process as over a network.
+//!
+//! Each request is a struct that names its reply and its deadline. [`DaemonRequest`] and
+//! [`HubRequest`] gather them for the side that answers.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::*;
+
+/// Raised only for a change that an older peer would misread.
+pub const LINK_VERSION: u32 = 1;
+
+pub trait Request: Into<Self::Envelope> + Send {
+    type Envelope: Serialize + Send;
+    type Reply: Serialize + DeserializeOwned + Send;
+    const DEADLINE: Duration;
+}
+
+macro_rules! requests {
+    ($(#[$doc:meta])* $envelope:ident { $(
+        $(#[$request_doc:meta])*
+        $name:ident { $($field:ident: $type:ty),* } -> $reply:ty, $deadline:ident;
+    )* }) => {
+        $(#[$doc])*
+        #[derive(Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum $envelope {
+            $($name(Box<$name>),)*
+        }
+
+        $(
+            $(#[$request_doc])*
+            #[derive(Clone, Debug, Serialize, Deserialize)]
+            #[serde(rename_all = "camelCase")]
+            pub struct $name {
+                $(pub $field: $type,)*
+            }
+
+            impl Request for $name {
+                type Envelope = $envelope;
+                type Reply = $reply;
+                const DEADLINE: Duration = $deadline;
+            }
+
+            impl From<$name> for $envelope {
+                fn from(request: $name) -> Self {
+                    Self::$name(Box::new(request))
+                }
+            }
+        )*
+    };
+}
+
+const READ: Duration = Duration::from_secs(15);
+/// Starts an agent's CLI or reads a whole checkout.
+const SLOW: Duration = Duration::from_secs(120);
+/// Runs the person's hooks, which may install packages.
+const HOOKS: Duration = Duration::from_secs(35 * 60);
+
+requests! {
+    /// What a hub asks of a daemon.
+    DaemonRequest {
+        /// Finds the repository that holds `path`. `allow` is set only when the machine's owner
+        /// picked the folder on the machine itself.
+        OpenRepository { path: String, allow: bool } -> OpenedRepository, READ;
+        InspectRepository { path: String, query: DetailsQuery } -> RepositoryDetails, READ;
+        RelinkRepository { from: String, to: String, allow: bool } -> OpenedRepository, SLOW;
+        FindPaths { path: String, query: PathQuery } -> PathList, READ;
+        ListFolders { query: FolderQuery } -> FolderListing, READ;
+
+        ListProviders { probe: ProbeDepth } -> ProviderList, SLOW;
+        ListModels { provider: String } -> ModelList, SLOW;
+        /// Defines the provider `acp:NAME`, or replaces its command.
+        SaveProvider { name: String, command: Vec<String> } -> ProviderStatus, READ;
+        RemoveProvider { provider: String } -> (), READ;
+        GetSettings {} -> MachineSettings, READ;
+        PutSettings { settings: MachineSettings } -> MachineSettings, READ;
+        Diagnose {} -> Diagnosis, SLOW;
+
+        /// `agents` are those that the person named. When none was named, `candidates` holds the
+        /// caller's agents on this machine, and the daemon picks the first that can work.
+        StartRun {
+            id: RunId, project_id: ProjectId, thread_id: ChannelId, request: NewRun,
+            agents: Vec<RunAgent>, candidates: Vec<RunAgent>
+        } -> Run, SLOW;
+        /// Answers at once; the run reports itself stopped when its programs have ended.
+        StopRun { run: RunId } -> (), READ;
+        ResumeRun { run: RunId, options: ResumeOptions } -> Run, SLOW;
+        SendMessage { run: RunId, message: NewMessage } -> Run, SLOW;
+        AnswerApproval { run: RunId, approval: ApprovalId, allow: bool } -> Run, READ;
+        ReadTranscript { run: RunId, query: TranscriptQuery } -> TranscriptPage, READ;
+        PreviewMerge { run: RunId, query: MergeQuery } -> MergePreview, SLOW;
+        MergeResult { run: RunId, merge: NewMerge } -> MergeOutcome, HOOKS;
+        ResolveConflicts { run: RunId, resolution: NewResolution } -> Run, SLOW;
+        SetArchived { run: RunId, archived: bool } -> Run, HOOKS;
+
+        ReadSnapshot { target: ReviewTarget, comparison: Comparison } -> ReviewSnapshot, READ;
+        ReadFingerprint { target: ReviewTarget, comparison: Comparison } -> ReviewFingerprint, READ;
+        ReadFiles { target: ReviewTarget, comparison: Comparison, query: FileListQuery } -> FileList, READ;
+        ReadDiff { target: ReviewTarget, comparison: Comparison, path: String } -> FileDiff, READ;
+        ReadPatch { target: ReviewTarget, comparison: Comparison, path: String } -> Base64, READ;
+    }
+}
+
+requests! {
+    /// What a daemon asks of its hub.
+    HubRequest {
+        /// The first request on a link.
+        Hello { link_version: u32, machine_id: MachineId, name: String } -> Welcome, READ;
+        /// Runs that changed, by rising revision. Sending one twice is harmless.
+        ReportRuns { runs: Vec<Run> } -> (), READ;
+        TranscriptGrew { run: RunId, seq: u64 } -> (), READ;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Welcome {
+    /// The last revision that the hub has stored from this machine's reports.
+    pub last_revision: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenedRepository {
+    /// Its root, with links resolved.
+    pub path: String,
+    pub name: String,
+}
+
+/// What a review id stands for on its machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ReviewTarget {
+    Result { run: RunId, name: String },
+}

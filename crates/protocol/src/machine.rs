@@ -1,0 +1,105 @@
+//! Machines, and the settings that each keeps for itself.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{MachineId, ProviderStatus, Trust};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Machine {
+    pub id: MachineId,
+    pub name: String,
+    pub online: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct MachineList {
+    pub machines: Vec<Machine>,
+}
+
+/// Stored on the machine, and binding whatever a hub asks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct MachineSettings {
+    /// Folders whose repositories may be used.
+    pub roots: Vec<String>,
+    pub trust_ceiling: Trust,
+    /// Agents that work at once.
+    pub agent_slots: u32,
+    /// Checks and setup commands that run at once.
+    pub check_slots: u32,
+    /// How long an agent may print nothing before its turn counts as stalled.
+    pub stall_seconds: u32,
+    /// How long one check or setup command may take.
+    pub check_seconds: u32,
+    /// The wait before each retry of a turn that failed for a passing reason.
+    pub retry_seconds: Vec<u32>,
+}
+
+impl Default for MachineSettings {
+    fn default() -> Self {
+        Self {
+            roots: Vec::new(),
+            trust_ceiling: Trust::Full,
+            agent_slots: 8,
+            check_slots: 3,
+            stall_seconds: 15 * 60,
+            check_seconds: 30 * 60,
+            retry_seconds: vec![5, 30],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct FolderQuery {
+    /// An absolute path, or one that starts with `~`. The home folder by default.
+    pub path: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FolderListing {
+    pub path: String,
+    pub parent: Option<String>,
+    pub is_repository: bool,
+    pub folders: Vec<Folder>,
+    /// There are more folders than are listed.
+    pub truncated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Folder {
+    pub name: String,
+    pub path: String,
+    pub is_repository: bool,
+}
+
+/// Whether a machine has what runs need.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Diagnosis {
+    pub probes: Vec<Probe>,
+    pub providers: Vec<ProviderStatus>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Probe {
+    pub name: String,
+    pub status: ProbeStatus,
+    pub detail: String,
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ProbeStatus {
+    Ok,
+    Warning,
+    Failed,
+}

@@ -1,0 +1,250 @@
+//! A run as people see it: the summary that a daemon ships to its hub.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use std::ops::AddAssign;
+
+use crate::{
+    AgentId, ApprovalId, Ask, ChangeTotals, ChannelId, Evidence, Limits, MachineId, Merge,
+    MessageId, ProjectId, ReviewId, RunId, StepId, Timestamp, Trust, Verdict,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    /// Waiting for a slot on the machine.
+    Queued,
+    Running,
+    /// Waiting for a person.
+    Waiting,
+    Done,
+    Stopped,
+    Failed,
+    /// Muster ended while the run worked.
+    Interrupted,
+}
+
+impl RunStatus {
+    pub fn is_active(self) -> bool {
+        match self {
+            Self::Queued | Self::Running | Self::Waiting => true,
+            Self::Done | Self::Stopped | Self::Failed | Self::Interrupted => false,
+        }
+    }
+}
+
+/// Why a run ended before it was done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Person,
+    /// The agent said that it could not do the task.
+    Blocked,
+    StepLimit,
+    TimeLimit,
+    TokenLimit,
+    CostLimit,
+    UsageLimit,
+    SignedOut,
+    Incompatible,
+    Stalled,
+    /// The provider's service kept failing through every retry.
+    Transient,
+    AgentFailed,
+    SetupFailed,
+    RepositoryMissing,
+    StorageFull,
+    Shutdown,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub id: RunId,
+    /// Rises with every change to any run of the machine.
+    pub revision: u64,
+    pub project_id: ProjectId,
+    pub thread_id: ChannelId,
+    pub machine_id: MachineId,
+    pub workflow: String,
+    pub title: String,
+    pub task: String,
+    pub repo: String,
+    pub base: Base,
+    pub agents: Vec<RunAgent>,
+    pub trust: Trust,
+    pub ask: Ask,
+    pub check: Option<String>,
+    pub setup: Option<String>,
+    pub limits: Limits,
+    /// The context files and attachments that came with the task.
+    pub context: Vec<String>,
+    pub demo: bool,
+    pub status: RunStatus,
+    pub verdict: Verdict,
+    pub cause: Option<Cause>,
+    pub reason: Option<String>,
+    /// What to do about `reason`.
+    pub hint: Option<String>,
+    /// When a usage limit resets, and the run resumes by itself.
+    pub resume_at: Option<Timestamp>,
+    pub steps: Vec<Step>,
+    pub messages: Vec<Message>,
+    /// Actions that wait for a person, oldest first.
+    pub approvals: Vec<Approval>,
+    /// The chosen result first.
+    pub results: Vec<RunResult>,
+    pub usage: Usage,
+    pub archived: bool,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Base {
+    /// The branch or ref that was chosen.
+    pub name: String,
+    pub commit: String,
+    /// A commit on top of `commit` with the person's uncommitted changes.
+    pub uncommitted: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunAgent {
+    pub role: String,
+    pub id: AgentId,
+    pub name: String,
+    pub provider: String,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StepKind {
+    Worktree,
+    Setup,
+    Turn,
+    Commit,
+    Check,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    Queued,
+    Running,
+    Done,
+    Failed,
+    Stopped,
+    Interrupted,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Step {
+    pub id: StepId,
+    pub kind: StepKind,
+    pub role: Option<String>,
+    pub status: StepStatus,
+    pub title: String,
+    /// How it ended, in a sentence.
+    pub detail: Option<String>,
+    /// A turn's final message.
+    pub answer: Option<String>,
+    /// What a person should know, such as files left out of a commit.
+    pub notices: Vec<String>,
+    pub usage: Option<Usage>,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    /// Input that was not read from a cache.
+    pub input_tokens: u64,
+    pub cached_tokens: u64,
+    pub output_tokens: u64,
+    /// Absent when the provider reports none.
+    pub cost_usd: Option<f64>,
+}
+
+impl Usage {
+    /// What a token limit counts. Cache reads are left out: every request repeats them.
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.cached_tokens = self.cached_tokens.saturating_add(other.cached_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.cost_usd = self.cost_usd.into_iter().chain(other.cost_usd).reduce(|a, b| a + b);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivery {
+    /// Waits for the agent's next turn.
+    Queued,
+    /// Joined a turn that was running.
+    Steered,
+    /// Opened a turn.
+    Delivered,
+}
+
+/// A person's words to a run, after its task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub id: MessageId,
+    pub text: String,
+    pub attachments: Vec<String>,
+    pub delivery: Delivery,
+    /// The turn that it reached.
+    pub step_id: Option<StepId>,
+    pub sent_at: Timestamp,
+}
+
+/// One action that an agent may take only if a person allows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Approval {
+    pub id: ApprovalId,
+    pub step_id: StepId,
+    pub title: String,
+    /// The command, the change or the tool's input, in full.
+    pub detail: String,
+    pub asked_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunResult {
+    pub name: String,
+    pub branch: String,
+    pub commit: String,
+    pub tree: String,
+    pub review_id: ReviewId,
+    /// Outdated when its tree is not the result's.
+    pub evidence: Option<Evidence>,
+    pub totals: ChangeTotals,
+    /// Absent once the run is archived.
+    pub worktree: Option<String>,
+    pub merges: Vec<Merge>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunList {
+    pub runs: Vec<Run>,
+    pub next_cursor: Option<String>,
+}

@@ -1,0 +1,1 @@
+//! Repositories, databases, mock models and agents for tests.
