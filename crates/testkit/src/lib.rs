@@ -1,1 +1,5 @@
 //! Repositories, databases, mock models and agents for tests.
+
+mod repo;
+
+pub use repo::TestRepo;
