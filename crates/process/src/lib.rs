@@ -1,1 +1,20 @@
 //! Starts, bounds and reaps programs.
+//!
+//! Every program runs in a session of its own, so it has its own process group and no terminal to
+//! prompt on. It has a deadline, it never sees Muster's secrets, and it is on record until it and
+//! its descendants are gone, so that the next start can end what a crash left.
+
+mod child;
+mod environment;
+mod error;
+mod family;
+mod lines;
+mod program;
+mod programs;
+mod record;
+
+pub use child::{Child, Exit};
+pub use error::ProcessError;
+pub use lines::{Line, LineReader};
+pub use program::Program;
+pub use programs::{Output, Programs};

@@ -1,0 +1,238 @@
+//! The one place where programs start.
+
+use std::{
+    env,
+    ffi::{OsStr, OsString},
+    fs, io,
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::Arc,
+    time::Duration,
+};
+
+use muster_protocol::random_text;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
+    process::Command,
+    sync::OnceCell,
+};
+
+use crate::{
+    Child, Exit, ProcessError, Program, environment,
+    family::{Family, MARK_VARIABLE},
+    record::Record,
+};
+
+/// A mark is this instance's half followed by the program's own.
+pub(crate) const MARK_CHARACTERS: usize = 20;
+const STDERR_BYTES: usize = 64 * 1024;
+const LOGIN_SHELL_DEADLINE: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Debug)]
+pub struct Programs(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    records: PathBuf,
+    instance: String,
+    withheld: Vec<OsString>,
+    inherited_path: Vec<PathBuf>,
+    login_path: OnceCell<Vec<PathBuf>>,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub exit: Exit,
+    pub stdout: Vec<u8>,
+    /// Its first 64 KiB.
+    pub stderr: String,
+    /// Standard output went past its limit, so the program was ended.
+    pub truncated: bool,
+}
+
+impl Programs {
+    /// Keeps the records of running programs in the folder `records`.
+    pub fn open(records: impl Into<PathBuf>) -> io::Result<Self> {
+        let records = records.into();
+        fs::create_dir_all(&records)?;
+        Ok(Self(Arc::new(Shared {
+            records,
+            instance: random_text(MARK_CHARACTERS / 2),
+            withheld: environment::withheld_names(),
+            inherited_path: environment::inherited_path(),
+            login_path: OnceCell::new(),
+        })))
+    }
+
+    /// Ends what earlier instances left running. Blocks, and returns how many processes it ended.
+    pub fn reap_orphans(&self) -> usize {
+        let records = Record::all(&self.0.records).into_iter();
+        let orphans = records.filter(|record| !record.mark().starts_with(&self.0.instance));
+        orphans
+            .map(|record| {
+                let leader = record.leader();
+                record.reap(leader)
+            })
+            .sum()
+    }
+
+    /// Whether `pid` is, or descends from, a program started here. Blocks for a few milliseconds.
+    pub fn started(&self, pid: u32) -> bool {
+        let leaders = Record::all(&self.0.records).into_iter().filter_map(|record| record.leader());
+        Family::new(self.0.instance.clone(), leaders).members().contains(&pid)
+    }
+
+    /// The inherited PATH, then what the login shell adds. A launcher often passes only a few
+    /// folders. The shell is asked once.
+    pub async fn search_path(&self) -> &[PathBuf] {
+        self.0.login_path.get_or_init(|| self.ask_login_shell()).await
+    }
+
+    async fn ask_login_shell(&self) -> Vec<PathBuf> {
+        let inherited = &self.0.inherited_path;
+        let Some(shell) = env::var_os("SHELL").map(PathBuf::from).filter(|s| s.is_absolute())
+        else {
+            return inherited.clone();
+        };
+        let program = Program::new(&shell, LOGIN_SHELL_DEADLINE)
+            .args(["-l", "-i", "-c", &environment::print_path_script()])
+            .spare_descendants();
+        match self.start(&shell, program) {
+            Ok(child) => {
+                environment::extend_path(inherited, &collect(child, &[], 1 << 20).await.stdout)
+            }
+            Err(_) => inherited.clone(),
+        }
+    }
+
+    pub async fn locate(&self, name: impl AsRef<OsStr>) -> Result<PathBuf, ProcessError> {
+        let name = name.as_ref();
+        let missing = |searched: &[PathBuf]| ProcessError::NotFound {
+            name: name.to_string_lossy().into_owned(),
+            searched: searched.to_vec(),
+        };
+        if let Some(found) = find(name, &self.0.inherited_path) {
+            return Ok(found);
+        }
+        if name.as_encoded_bytes().contains(&b'/') {
+            return Err(missing(&[]));
+        }
+        let path = self.search_path().await;
+        find(name, path).ok_or_else(|| missing(path))
+    }
+
+    pub async fn spawn(&self, program: Program) -> Result<Child, ProcessError> {
+        if program.login_path {
+            self.search_path().await;
+        }
+        let executable = self.locate(&program.name).await?;
+        self.start(&executable, program)
+    }
+
+    /// Runs `program` to its end with `input` on its standard input.
+    pub async fn output(
+        &self,
+        program: Program,
+        input: &[u8],
+        max_stdout_bytes: usize,
+    ) -> Result<Output, ProcessError> {
+        Ok(collect(self.spawn(program).await?, input, max_stdout_bytes).await)
+    }
+
+    fn start(&self, executable: &Path, program: Program) -> Result<Child, ProcessError> {
+        let mark = format!("{}{}", self.0.instance, random_text(MARK_CHARACTERS / 2));
+        let mut command = self.command(executable, &program, &mark);
+        let record = Record::create(&self.0.records, mark)
+            .map_err(|cause| ProcessError::Record { name: program.display_name(), cause })?;
+        match command.spawn() {
+            Ok(process) => {
+                Ok(Child::supervise(process, record, program.deadline, program.spare_descendants))
+            }
+            Err(cause) => {
+                record.forget();
+                Err(ProcessError::Start { name: program.display_name(), cause })
+            }
+        }
+    }
+
+    fn command(&self, executable: &Path, program: &Program, mark: &str) -> Command {
+        #[expect(clippy::disallowed_methods, reason = "this is the one place")]
+        let mut command = Command::new(executable);
+        command
+            .args(&program.args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        if let Some(folder) = &program.cwd {
+            command.current_dir(folder).env("PWD", folder);
+        }
+        for name in &self.0.withheld {
+            command.env_remove(name);
+        }
+        let path = self.0.login_path.get().unwrap_or(&self.0.inherited_path);
+        command.env("PATH", env::join_paths(path).unwrap_or_default());
+        for (name, value) in &program.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        // A Muster that runs under another keeps the outer mark, so that both can reap.
+        let marks =
+            env::var(MARK_VARIABLE).map_or(mark.to_owned(), |outer| format!("{outer}:{mark}"));
+        command.env(MARK_VARIABLE, marks);
+        #[expect(unsafe_code, reason = "std has no stable way to start a session")]
+        // SAFETY: setsid is async-signal-safe, and the closure allocates nothing.
+        unsafe {
+            command.pre_exec(|| nix::unistd::setsid().map(drop).map_err(io::Error::from));
+        }
+        command
+    }
+}
+
+fn find(name: &OsStr, path: &[PathBuf]) -> Option<PathBuf> {
+    which::which_in(name, env::join_paths(path).ok(), "/").ok()
+}
+
+async fn collect(mut child: Child, input: &[u8], max_stdout_bytes: usize) -> Output {
+    let (stdin, stdout_pipe, stderr_pipe) =
+        (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let feed = async {
+        if let Some(mut stdin) = stdin {
+            // A program may exit without reading its input; its exit says how it went.
+            let _ = stdin.write_all(input).await;
+        }
+    };
+    let read_stdout = async {
+        read_up_to(stdout_pipe, max_stdout_bytes.saturating_add(1), &mut stdout).await;
+        if stdout.len() > max_stdout_bytes {
+            child.end().await;
+        }
+    };
+    let read_stderr = async {
+        if let Some(mut rest) = read_up_to(stderr_pipe, STDERR_BYTES, &mut stderr).await {
+            let _ = tokio::io::copy(&mut rest, &mut tokio::io::sink()).await;
+        }
+    };
+    tokio::select! {
+        biased;
+        _ = async { tokio::join!(feed, read_stdout, read_stderr) } => {}
+        () = child.drained() => {}
+    }
+    let truncated = stdout.len() > max_stdout_bytes;
+    stdout.truncate(max_stdout_bytes);
+    let stderr = String::from_utf8_lossy(&stderr).into_owned();
+    Output { exit: child.wait().await, stdout, stderr, truncated }
+}
+
+/// Returns the pipe, which may have more to give.
+async fn read_up_to<R: AsyncRead + Unpin>(
+    pipe: Option<R>,
+    limit: usize,
+    into: &mut Vec<u8>,
+) -> Option<R> {
+    let mut limited = pipe?.take(limit as u64);
+    let _ = limited.read_to_end(into).await;
+    Some(limited.into_inner())
+}
