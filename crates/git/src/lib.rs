@@ -1,1 +1,40 @@
 //! Every git call.
+//!
+//! Nothing here resets, cleans, stashes or checks out in a person's own checkout, and only
+//! [`Repository::merge`] writes there. Work is pinned under `refs/muster/` before the folder that
+//! holds it is removed.
+
+mod branch;
+mod change;
+mod command;
+mod error;
+mod folder;
+mod git;
+mod index;
+mod lock;
+mod merge;
+mod object;
+mod oid;
+mod path;
+mod pin;
+mod repository;
+mod review;
+mod secret;
+mod stage;
+mod status;
+mod uncommitted;
+mod untracked;
+mod worktree;
+
+pub use branch::Branches;
+pub use error::GitError;
+pub use git::Git;
+pub use merge::{MergeAnalysis, MergeSpec, Merged};
+pub use oid::{Commit, Oid};
+pub use path::RepoPath;
+pub use repository::{Head, Repository};
+pub use review::{Compared, ReviewSource};
+pub use secret::is_secret_name;
+pub use uncommitted::Snapshot;
+pub use untracked::Untracked;
+pub use worktree::{Committed, Ensured, Worktree, WorktreeSpec};

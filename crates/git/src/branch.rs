@@ -1,0 +1,97 @@
+//! Branch names. A name reaches git only after it has passed git's own rules for one.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use crate::{
+    Repository,
+    error::{GitError, Result},
+};
+
+/// Leaves room for a suffix and `.lock` within a file name.
+const NAME_BYTES: usize = 240;
+/// A queued run may wait this long before it makes its branch.
+const PROMISE_LASTS: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A name that was handed out, and whose branch may not exist yet.
+#[derive(Debug)]
+pub(crate) struct Promise {
+    repository: PathBuf,
+    name: String,
+    made: Instant,
+}
+
+/// Most recently changed first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Branches {
+    pub local: Vec<String>,
+    pub remote: Vec<String>,
+}
+
+pub(crate) fn is_ref_name(name: &str) -> bool {
+    let is_part = |part: &str| {
+        !part.is_empty()
+            && part.len() <= NAME_BYTES
+            && !part.starts_with('.')
+            && !part.ends_with(".lock")
+    };
+    name.split('/').all(is_part)
+        && !name.ends_with('.')
+        && !name.contains("..")
+        && !name.contains("@{")
+        && !name.contains(|c: char| c.is_ascii_control() || " ~^:?*[\\".contains(c))
+}
+
+pub(crate) fn branch_ref(name: &str) -> Result<String> {
+    if is_ref_name(name) && !name.starts_with('-') && !matches!(name, "HEAD" | "@") {
+        Ok(format!("refs/heads/{name}"))
+    } else {
+        Err(GitError::invalid("branch name", name))
+    }
+}
+
+/// Refs are files, so `a` and `a/b` cannot both exist, nor `a` and `A` on some disks.
+fn free_name<'a>(wanted: &str, taken: impl Iterator<Item = &'a str>) -> String {
+    let taken: Vec<_> = taken.map(str::to_lowercase).collect();
+    let is_inside = |name: &str, folder: &str| {
+        name.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    };
+    let is_blocked = taken.iter().any(|name| is_inside(&wanted.to_lowercase(), name));
+    let stem = if is_blocked { wanted.replace('/', "-") } else { wanted.to_owned() };
+    let is_free = |candidate: &String| {
+        let candidate = candidate.to_lowercase();
+        !taken.iter().any(|name| *name == candidate || is_inside(name, &candidate))
+    };
+    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+    [stem.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
+}
+
+impl Repository {
+    pub async fn branches(&self) -> Result<Branches> {
+        let list = ["for-each-ref", "--sort=-committerdate", "--format=%(refname) %(symref)"];
+        let listing = self.site.git(&list).args(["refs/heads", "refs/remotes"]).run().await?;
+        let listing = String::from_utf8_lossy(&listing);
+        // An alias such as origin/HEAD has its target after the space.
+        let names = |prefix: &str| {
+            let names = listing.lines().filter_map(|l| l.strip_suffix(' ')?.strip_prefix(prefix));
+            names.map(str::to_owned).collect()
+        };
+        Ok(Branches { local: names("refs/heads/"), remote: names("refs/remotes/") })
+    }
+
+    /// `wanted`, or the nearest name that is free. No two callers get the same one.
+    pub async fn free_branch_name(&self, wanted: &str) -> Result<String> {
+        branch_ref(wanted)?;
+        let list = ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"];
+        let existing = self.site.git(&list).line().await?;
+        let mut promised = self.git.promised_branches.lock();
+        promised.retain(|promise| promise.made.elapsed() < PROMISE_LASTS);
+        let here = promised.iter().filter(|promise| promise.repository == self.common_dir);
+        let name = free_name(wanted, existing.lines().chain(here.map(|promise| &*promise.name)));
+        let repository = self.common_dir.clone();
+        promised.push(Promise { repository, name: name.clone(), made: Instant::now() });
+        Ok(name)
+    }
+}

@@ -1,0 +1,133 @@
+//! Merging a result into a person's branch. The merge is worked out away from every checkout, and
+//! then either lands whole or leaves everything as it was.
+
+mod author;
+mod backup;
+mod land;
+mod overlap;
+mod target;
+
+use muster_process::Exit;
+
+use self::{author::Draft, overlap::Fit, target::Target};
+use crate::{
+    Oid, RepoPath, Repository,
+    error::{GitError, Result},
+    folder::finished,
+    lock::lock_repository,
+    path::records,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MergeSpec {
+    pub source: Oid,
+    /// A local branch.
+    pub into: String,
+    /// The snapshot of uncommitted changes that the run started from. Files that still equal it
+    /// are no overlap, because the result includes them.
+    pub carried: Option<Oid>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MergeAnalysis {
+    /// Merging would change nothing.
+    pub already_merged: bool,
+    pub conflicts: Vec<RepoPath>,
+    /// Uncommitted or ignored files that the merge would overwrite.
+    pub overlaps: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Merged {
+    /// The branch's tip afterwards.
+    pub commit: Oid,
+    pub already_merged: bool,
+    pub warnings: Vec<String>,
+}
+
+enum Outcome {
+    AlreadyMerged,
+    Conflicts(Vec<RepoPath>),
+    Clean { tree: Oid, fit: Fit },
+}
+
+impl Repository {
+    /// What [`merge`](Self::merge) would do. No ref, index or file changes.
+    pub async fn preview_merge(&self, spec: &MergeSpec) -> Result<MergeAnalysis> {
+        let mut analysis = MergeAnalysis::default();
+        match self.work_out(spec, &self.target(&spec.into).await?).await? {
+            Outcome::AlreadyMerged => analysis.already_merged = true,
+            Outcome::Conflicts(paths) => analysis.conflicts = paths,
+            Outcome::Clean { fit, .. } => analysis.overlaps = fit.overlaps,
+        }
+        Ok(analysis)
+    }
+
+    /// Makes a merge commit, or with `squash` an ordinary one, as the person. Once begun, it runs
+    /// to its end even if the caller stops waiting.
+    pub async fn merge(&self, spec: &MergeSpec, squash: bool, message: &str) -> Result<Merged> {
+        if message.trim().is_empty() {
+            return Err(GitError::invalid("commit message", message));
+        }
+        let (repository, spec, message) = (self.clone(), spec.clone(), message.to_owned());
+        finished(tokio::spawn(async move { repository.merge_now(&spec, squash, message).await }))
+            .await
+    }
+
+    async fn merge_now(&self, spec: &MergeSpec, squash: bool, message: String) -> Result<Merged> {
+        let _turn = lock_repository(&self.common_dir, "merge").await?;
+        let target = self.target(&spec.into).await?;
+        self.require_idle(&target)?;
+        let (tree, fit) = match self.work_out(spec, &target).await? {
+            Outcome::AlreadyMerged => {
+                return Ok(Merged {
+                    commit: target.tip.id,
+                    already_merged: true,
+                    warnings: vec![],
+                });
+            }
+            Outcome::Conflicts(paths) => {
+                return Err(GitError::Conflicts { into: spec.into.clone(), paths });
+            }
+            Outcome::Clean { tree, fit } => (tree, fit),
+        };
+        let draft = Draft { target: &target, source: &spec.source, tree, squash, message };
+        let (commit, warnings) = match &target.checkout {
+            Some(checkout) => land::in_checkout(checkout, &draft, fit).await?,
+            None => land::without_checkout(self, &draft).await?,
+        };
+        Ok(Merged { commit, already_merged: false, warnings })
+    }
+
+    async fn work_out(&self, spec: &MergeSpec, target: &Target) -> Result<Outcome> {
+        let tip = &target.tip;
+        let source = self.site.commit(spec.source.as_str()).await?;
+        let merge = self.site.git(&["merge-tree", "--write-tree", "-z", "--name-only"]);
+        let merge = merge.args(["--no-messages", tip.id.as_str(), source.id.as_str()]);
+        let output = merge.output().await?;
+        if output.stderr.contains("unrelated histories") {
+            return Err(GitError::NoMergeBase {
+                one: "The result".into(),
+                other: spec.into.clone(),
+            });
+        }
+        let mut records = records(&output.stdout);
+        let (Exit::Code(code @ (0 | 1)), Some(tree)) = (output.exit, records.next()) else {
+            return Err(merge.failure(&output));
+        };
+        if code == 1 {
+            return Ok(Outcome::Conflicts(
+                records.map(RepoPath::from_bytes).collect::<Result<_>>()?,
+            ));
+        }
+        let tree = Oid::read(tree)?;
+        if tree == tip.tree {
+            return Ok(Outcome::AlreadyMerged);
+        }
+        let fit = match &target.checkout {
+            Some(checkout) => Fit::of(checkout, &tip.id, &tree, spec.carried.as_ref()).await?,
+            None => Fit::default(),
+        };
+        Ok(Outcome::Clean { tree, fit })
+    }
+}

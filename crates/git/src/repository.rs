@@ -1,0 +1,119 @@
+//! A person's repository, and questions about it. Asking changes nothing.
+
+use std::path::{Path, PathBuf};
+
+use muster_protocol::ChangeTotals;
+
+use crate::{
+    Commit, Git, Oid, RepoPath,
+    branch::branch_ref,
+    change,
+    command::Site,
+    error::{GitError, Result},
+    status::Status,
+};
+
+const NAME_BYTES: usize = 1024;
+const LOG_SUBJECTS: &str = "--max-count=1000";
+
+#[derive(Clone, Debug)]
+pub struct Repository {
+    pub(crate) git: Git,
+    pub(crate) site: Site,
+    /// The git folder that all worktrees share.
+    pub(crate) common_dir: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Head {
+    /// Absent on a detached HEAD.
+    pub branch: Option<String>,
+    /// Absent until the first commit.
+    pub commit: Option<Commit>,
+}
+
+impl Repository {
+    /// The top of the checkout, with links resolved.
+    pub fn root(&self) -> &Path {
+        &self.site.folder
+    }
+
+    pub async fn head(&self) -> Result<Head> {
+        let both = ["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--"];
+        let answer = self.site.git(&both).line().await.unwrap_or_default();
+        let (name, commit) = match answer.lines().collect::<Vec<_>>()[..] {
+            [id, tree, name, "--"] => {
+                (name.to_owned(), Some(Commit { id: id.parse()?, tree: tree.parse()? }))
+            }
+            // Asked one by one, git tells a branch with no commits from a failure.
+            _ => {
+                let name = self.site.git(&["symbolic-ref", "--quiet", "HEAD"]).optional().await?;
+                let [commit] = self.site.commits(["HEAD"]).await?;
+                let name = String::from_utf8_lossy(&name.unwrap_or_default()).into_owned();
+                (name, commit.map(Commit::from))
+            }
+        };
+        Ok(Head { branch: name.trim_end().strip_prefix("refs/heads/").map(str::to_owned), commit })
+    }
+
+    /// The commit that a name stands for. A local branch wins over a tag of the same name.
+    pub async fn resolve(&self, name: &str) -> Result<Commit> {
+        self.site.resolve(name).await
+    }
+
+    /// Files with staged or unstaged edits, and untracked ones that are not ignored.
+    pub async fn uncommitted(&self) -> Result<Vec<RepoPath>> {
+        let status = Status::read(&self.site).await?;
+        let tracked = status.tracked.into_iter().map(|file| file.path);
+        Ok(sorted(tracked.chain(status.untracked).collect()))
+    }
+
+    /// Tracked files, and untracked ones that are not ignored.
+    pub async fn paths(&self) -> Result<Vec<RepoPath>> {
+        let list = self.site.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+        Ok(sorted(RepoPath::read_all(&list.run().await?)?))
+    }
+
+    /// The size of the change between two commits or trees, as a review counts it.
+    pub async fn totals(&self, from: &Oid, to: &Oid) -> Result<ChangeTotals> {
+        Ok(change::totals(&self.site.counted_changes(from, to).await?))
+    }
+
+    /// The subjects of the commits that `to` has and `from` lacks, oldest first, without merges.
+    pub async fn log(&self, from: &Oid, to: &Oid) -> Result<Vec<String>> {
+        let options = ["--reverse", "--no-merges", "--no-commit-header", "--format=%s"];
+        let list = self.site.git(&["rev-list", LOG_SUBJECTS]).args(options);
+        let subjects = list.args([&format!("{from}..{to}"), "--"]).line().await?;
+        Ok(subjects.lines().map(str::to_owned).collect())
+    }
+
+    /// Whether the local branch exists and has `commit` in its history.
+    pub async fn contains(&self, branch: &str, commit: &Oid) -> Result<bool> {
+        match self.site.commits([&branch_ref(branch)?, commit.as_str()]).await? {
+            [Some(tip), Some(_)] => self.site.reaches(&tip.id, commit).await,
+            _ => Ok(false),
+        }
+    }
+}
+
+impl Site {
+    pub(crate) async fn resolve(&self, name: &str) -> Result<Commit> {
+        let unknown = || GitError::UnknownRef { name: name.chars().take(NAME_BYTES).collect() };
+        if name.is_empty() || name.len() > NAME_BYTES || name.contains(char::is_control) {
+            return Err(unknown());
+        }
+        let branch = branch_ref(name).ok().filter(|_| name.parse::<Oid>().is_err());
+        match self.commits([branch.as_deref().unwrap_or(name), name]).await {
+            Ok([branch, other]) => branch.or(other).map(Commit::from).ok_or_else(unknown),
+            // Git gives up on an upstream or a reflog entry that does not exist.
+            Err(GitError::Failed { .. }) if name.contains(['@', ':']) => Err(unknown()),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+pub(crate) fn sorted(mut paths: Vec<RepoPath>) -> Vec<RepoPath> {
+    paths.sort();
+    paths.dedup();
+    paths
+}
