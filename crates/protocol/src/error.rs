@@ -33,6 +33,8 @@ pub enum ErrorCode {
     Internal,
     MachineOffline,
     MachineTimeout,
+    /// A command got no answer from its hub.
+    HubUnreachable,
 }
 
 impl ErrorCode {
@@ -52,7 +54,7 @@ impl ErrorCode {
             | Self::InvalidConfig
             | Self::AgentUnavailable => 422,
             Self::GitFailed | Self::Internal => 500,
-            Self::MachineOffline => 503,
+            Self::MachineOffline | Self::HubUnreachable => 503,
             Self::MachineTimeout => 504,
             Self::StorageFull => 507,
         }

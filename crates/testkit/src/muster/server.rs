@@ -1,0 +1,136 @@
+//! A serving hub, called over TCP with its owner's token. `W/` stands for its workspace's routes.
+
+use std::{
+    io::{Read, Write},
+    net::TcpStream,
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+use super::{Output, Running, running::DEADLINE};
+
+pub struct Server {
+    pub url: String,
+    pub token: String,
+    pub workspace_id: String,
+    pub process: Running,
+}
+
+#[derive(Debug)]
+pub struct Response {
+    pub status: u16,
+    pub body: Vec<u8>,
+    head: String,
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let mut headers = self.head.lines().filter_map(|line| line.split_once(": "));
+        headers.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.body).into_owned()
+    }
+}
+
+impl Server {
+    /// Waits for the line that `--json` prints when a hub is ready.
+    #[track_caller]
+    pub fn ready(process: Running) -> Self {
+        let line = process.wait_for_stdout("\n");
+        let ready: Value = serde_json::from_str(&line).unwrap_or_default();
+        let [url, token, workspace_id] = ["url", "token", "workspaceId"].map(|name| {
+            let field = ready[name].as_str();
+            field.unwrap_or_else(|| panic!("the hub did not start: {line}")).to_owned()
+        });
+        Self { url, token, workspace_id, process }
+    }
+
+    pub fn get(&self, path: &str) -> (u16, Value) {
+        self.call("GET", path, &Value::Null)
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> (u16, Value) {
+        self.call("POST", path, &body)
+    }
+
+    pub fn put(&self, path: &str, body: Value) -> (u16, Value) {
+        self.call("PUT", path, &body)
+    }
+
+    pub fn delete(&self, path: &str) -> (u16, Value) {
+        self.call("DELETE", path, &Value::Null)
+    }
+
+    /// A null `body` sends none. An answer that is not JSON comes back as a string.
+    fn call(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        let bearer = format!("Bearer {}", self.token);
+        let headers = [("Authorization", &*bearer), ("Content-Type", "application/json")];
+        let response = self.request(method, path, &headers, &body);
+        let value = serde_json::from_slice(&response.body);
+        (response.status, value.unwrap_or_else(|_| response.text().into()))
+    }
+
+    /// One request with exactly these headers, so without a credential unless they hold one.
+    pub fn request(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> Response {
+        let host = self.url.trim_start_matches("http://");
+        let path = match path.strip_prefix("W/") {
+            Some(rest) => format!("/api/v1/workspaces/{}/{rest}", self.workspace_id),
+            None => path.to_owned(),
+        };
+        // An HTTP/1.0 answer is never chunked, and ends with its connection.
+        let mut request = format!("{method} {path} HTTP/1.0\r\nHost: {host}\r\n");
+        request.extend(headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
+        request += &format!("Content-Length: {}\r\n\r\n{body}", body.len());
+
+        let mut stream = TcpStream::connect(host).expect("the hub listens");
+        stream.set_read_timeout(Some(DEADLINE)).expect("an open connection");
+        stream.write_all(request.as_bytes()).expect("the hub reads the request");
+        let mut bytes = Vec::new();
+        stream.read_to_end(&mut bytes).expect("the hub answers");
+
+        let blank_line = bytes.windows(4).position(|window| window == b"\r\n\r\n");
+        let body = bytes.split_off(blank_line.expect("an HTTP answer") + 4);
+        let head = String::from_utf8_lossy(&bytes).into_owned();
+        let status = head.split(' ').nth(1).and_then(|status| status.parse().ok());
+        Response { status: status.expect("an HTTP status"), body, head }
+    }
+
+    /// The run, once `wanted` holds for it.
+    #[track_caller]
+    pub fn wait_for_run(&self, id: &str, wanted: impl Fn(&Value) -> bool) -> Value {
+        let started = Instant::now();
+        loop {
+            let (status, run) = self.get(&format!("W/runs/{id}"));
+            if status == 200 && wanted(&run) {
+                return run;
+            }
+            assert!(started.elapsed() < DEADLINE, "the run never got there: {run:#}");
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.pid()
+    }
+
+    pub fn kill9(self) {
+        self.process.kill9();
+    }
+
+    /// Sends SIGTERM and waits for the end.
+    #[track_caller]
+    pub fn terminate(self) -> Output {
+        self.process.terminate()
+    }
+}
