@@ -1,0 +1,84 @@
+//! What goes into a turn and what comes out, in the same shape for every provider.
+
+use std::{path::PathBuf, time::Duration};
+
+use muster_protocol::{Ask, Entry, MessageId, Trust, Usage};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use crate::Failure;
+
+#[derive(Clone, Debug)]
+pub struct TurnRequest {
+    pub cwd: PathBuf,
+    pub prompt: String,
+    /// The conversation to continue.
+    pub session: Option<Session>,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub trust: Trust,
+    pub ask: Ask,
+    /// How long the CLI may say nothing. Time spent waiting for an approval does not count.
+    pub stall: Duration,
+    /// How long the whole turn may take.
+    pub deadline: Duration,
+}
+
+/// A conversation that the CLI keeps. Store the latest one and hand it back.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    pub id: String,
+    /// The CLI's running total, from which a turn's own cost is worked out.
+    #[serde(default)]
+    pub cost_usd: f64,
+}
+
+/// A person's message for a turn that is running.
+#[derive(Clone, Debug)]
+pub struct Steer {
+    pub id: MessageId,
+    pub text: String,
+}
+
+#[derive(Debug)]
+pub struct TurnChannels {
+    /// Keep reading it until the turn returns: a full channel holds the CLI back.
+    pub events: mpsc::Sender<AgentEvent>,
+    /// Closed at once by a provider that cannot steer.
+    pub steering: mpsc::Receiver<Steer>,
+    pub cancel: CancellationToken,
+}
+
+#[derive(Debug)]
+pub enum AgentEvent {
+    /// Sent once the session can be resumed, and again when its total changes.
+    Session(Session),
+    Entry(Entry),
+    /// This turn's total so far.
+    Usage(Usage),
+    /// The CLI took this message into the turn. A message without this event was not read.
+    Steered(MessageId),
+    /// One action that a person must decide; only one is open at a time. Dropping `answer`
+    /// declines. It closes when the CLI withdraws the question or the turn ends.
+    Approval {
+        title: String,
+        detail: String,
+        answer: oneshot::Sender<bool>,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TurnOutcome {
+    /// The agent's last message.
+    pub answer: String,
+    pub usage: Usage,
+    pub failure: Option<Failure>,
+}
+
+impl From<Failure> for TurnOutcome {
+    fn from(failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::default() }
+    }
+}
