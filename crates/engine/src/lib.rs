@@ -1,1 +1,35 @@
-//! The journal, budgets, slots and the primitives that workflows call.
+//! The journal, budgets, slots, and the primitives that workflows call.
+//!
+//! A run is worked on in *attempts*: one from its start, and one from each Resume or reply. An
+//! attempt calls the workflow's function with a [`Runner`]. Each primitive saves its intent as a
+//! step, acts, and saves its outcome under a key, so a later attempt can call the same function
+//! again and be handed what finished.
+
+mod archive;
+mod attempt;
+mod budget;
+mod context;
+mod control;
+mod database;
+mod disk;
+mod engine;
+mod halt;
+mod handle;
+mod landing;
+mod prompt;
+mod recovery;
+mod runner;
+mod slots;
+mod state;
+mod transcript;
+mod workflow;
+
+pub use budget::DEFAULT_LIMITS;
+pub use context::Staging;
+pub use disk::free_bytes;
+pub use engine::{Engine, EngineSettings};
+pub use halt::Halt;
+pub use prompt::render;
+pub use runner::{Brief, Runner, Worktree};
+pub use state::{Opening, Plan};
+pub use workflow::{Recipe, Role, Workflow};

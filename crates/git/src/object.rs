@@ -164,6 +164,11 @@ impl Repository {
         files.collect()
     }
 
+    pub async fn has_folder(&self, at: &Oid, folder: &RepoPath) -> Result<bool> {
+        let call = self.site.git(&["ls-tree", "-d", "-z", at.as_str(), "--"]).arg(folder.as_path());
+        Ok(!call.run().await?.is_empty())
+    }
+
     /// The names in the root of a commit or tree.
     pub async fn top_level(&self, at: &Oid) -> Result<Vec<String>> {
         let listing = self.site.git(&["ls-tree", "-z", "--name-only", at.as_str()]).run().await?;

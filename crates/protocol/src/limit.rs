@@ -1,5 +1,7 @@
 //! Sizes that more than one side checks. `docs/limits.md` lists them for users.
 
+use crate::{Error, ErrorCode};
+
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
 
@@ -19,3 +21,17 @@ pub const MESSAGE_BYTES: usize = 48 * MIB;
 pub const EVENT_TEXT_BYTES: usize = 64 * KIB;
 pub const TRANSCRIPT_PAGE_EVENTS: u32 = 500;
 pub const RUN_PAGE_ROWS: u32 = 200;
+
+/// Refuses text that is blank or too long. `what` opens the sentence, as in "The task".
+pub fn check_text(what: &str, text: &str) -> Result<(), Error> {
+    if text.trim().is_empty() {
+        return Err(Error::invalid(format!("{what} is empty.")));
+    }
+    if text.len() > TEXT_BYTES {
+        let message = format!("{what} is longer than the limit of {} KiB.", TEXT_BYTES / KIB);
+        return Err(
+            Error::new(ErrorCode::TooLarge, message).with_hint("Attach the long part as a file.")
+        );
+    }
+    Ok(())
+}

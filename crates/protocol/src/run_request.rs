@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use std::collections::BTreeMap;
 
-use crate::{Base64, MachineId, ProjectId};
+use crate::{Base64, Error, MachineId, ProjectId};
 
 /// What an agent may do without asking, from least to most.
 #[derive(
@@ -55,6 +55,20 @@ pub struct Limits {
 }
 
 impl Limits {
+    pub fn validate(&self) -> Result<(), Error> {
+        let is_positive = |value: f64| value.is_finite() && value > 0.0;
+        let limits = [
+            ("maxSteps", self.max_steps != Some(0)),
+            ("maxMinutes", self.max_minutes.is_none_or(is_positive)),
+            ("maxTokens", self.max_tokens != Some(0)),
+            ("maxCostUsd", self.max_cost_usd.is_none_or(is_positive)),
+        ];
+        match limits.iter().find(|(_, valid)| !valid) {
+            Some((name, _)) => Err(Error::invalid(format!("The limit {name} must be above zero."))),
+            None => Ok(()),
+        }
+    }
+
     /// These limits, with `fallback` filling the gaps.
     #[must_use]
     pub fn or(&self, fallback: &Self) -> Self {

@@ -62,11 +62,14 @@ async fn stop_overtakes_a_large_reply() {
     let reader = hub.clone();
     let find = FindPaths { path: String::new(), query: PathQuery::default() };
     let large = tokio::spawn(async move { reader.call(find).await });
-    assert_eq!(told.recv().await, Some("sending"));
-
-    hub.call(StopRun { run: RunId::generate() }).await.unwrap();
-    assert!(!large.is_finished());
-    assert_eq!(large.await.unwrap().unwrap().paths[0].len(), LARGE);
+    // A task, because the runtime polls the test's own future less often than its tasks.
+    let stop = tokio::spawn(async move {
+        assert_eq!(told.recv().await, Some("sending"));
+        hub.call(StopRun { run: RunId::generate() }).await.unwrap();
+        assert!(!large.is_finished());
+        large.await
+    });
+    assert_eq!(stop.await.unwrap().unwrap().unwrap().paths[0].len(), LARGE);
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,0 +1,107 @@
+//! Routes each request on the link to the code that answers it.
+
+use muster_link::{Reply, reply};
+use muster_protocol::{Error, RunId, link::DaemonRequest};
+
+use crate::{Daemon, folders};
+
+impl Daemon {
+    pub(crate) async fn answer(self, request: DaemonRequest) -> Reply {
+        if !changes_something(&request) {
+            return self.route(request).await;
+        }
+        let changes = self.0.changes.clone();
+        let answered = changes.spawn(self.route(request)).await;
+        answered
+            .unwrap_or_else(|cause| Error::internal(format!("Muster hit a bug: {cause}.")).into())
+    }
+
+    async fn route(self, request: DaemonRequest) -> Reply {
+        use DaemonRequest::*;
+        let (daemon, engine) = (&self, &self.0.engine);
+        match request {
+            OpenRepository(r) => reply(r, |r| daemon.open_repository(r)).await,
+            InspectRepository(r) => reply(r, |r| daemon.inspect_repository(r)).await,
+            RelinkRepository(r) => reply(r, |r| daemon.relink_repository(r)).await,
+            FindPaths(r) => reply(r, |r| daemon.find_paths(r)).await,
+            ListFolders(r) => reply(r, |r| folders::list(r.query.path)).await,
+
+            ListProviders(r) => reply(r, |r| daemon.list_providers(r.probe)).await,
+            ListModels(r) => reply(r, |r| daemon.list_models(r.provider)).await,
+            SaveProvider(r) => reply(r, |r| daemon.save_provider(r)).await,
+            RemoveProvider(r) => reply(r, |r| daemon.remove_provider(r.provider)).await,
+            GetSettings(r) => reply(r, |_| async { Ok(engine.settings().machine.clone()) }).await,
+            PutSettings(r) => reply(r, |r| daemon.put_settings(r.settings)).await,
+            Diagnose(r) => reply(r, |_| daemon.diagnose()).await,
+
+            StartRun(r) => reply(r, |r| daemon.start_run(r)).await,
+            StopRun(r) => reply(r, |r| async move { engine.stop(&r.run).await }).await,
+            ResumeRun(r) => {
+                reply(r, |r| async move {
+                    engine
+                        .resume(daemon.served(&r.run).await?, &r.options.limits.unwrap_or_default())
+                        .await
+                })
+                .await
+            }
+            SendMessage(r) => {
+                reply(
+                    r,
+                    |r| async move { engine.send(daemon.served(&r.run).await?, r.message).await },
+                )
+                .await
+            }
+            AnswerApproval(r) => {
+                reply(r, |r| async move { engine.answer(&r.run, &r.approval, r.allow).await }).await
+            }
+            ReadTranscript(r) => reply(r, |r| engine.transcript(r.run, r.query)).await,
+            PreviewMerge(r) => {
+                reply(r, |r| async move {
+                    engine.preview_merge(daemon.served(&r.run).await?, r.query.into).await
+                })
+                .await
+            }
+            MergeResult(r) => {
+                reply(
+                    r,
+                    |r| async move { engine.merge(daemon.served(&r.run).await?, r.merge).await },
+                )
+                .await
+            }
+            ResolveConflicts(r) => {
+                reply(r, |r| async move {
+                    engine.resolve_conflicts(daemon.served(&r.run).await?, r.resolution.into).await
+                })
+                .await
+            }
+            SetArchived(r) => {
+                reply(r, |r| async move { engine.set_archived(&r.run, r.archived).await }).await
+            }
+
+            ReadSnapshot(r) => reply(r, |r| daemon.read_snapshot(r)).await,
+            ReadFingerprint(r) => reply(r, |r| daemon.read_fingerprint(r)).await,
+            ReadFiles(r) => reply(r, |r| daemon.read_files(r)).await,
+            ReadDiff(r) => reply(r, |r| daemon.read_diff(r)).await,
+            ReadPatch(r) => reply(r, |r| daemon.read_patch(r)).await,
+        }
+    }
+
+    /// `run`, if its repository is still in an allowed folder.
+    pub(crate) async fn served<'a>(&self, run: &'a RunId) -> Result<&'a RunId, Error> {
+        self.check_allowed(self.0.engine.run(run).await?.repo.as_ref())?;
+        Ok(run)
+    }
+}
+
+fn changes_something(request: &DaemonRequest) -> bool {
+    use DaemonRequest::*;
+    match request {
+        OpenRepository(_) | RelinkRepository(_) | SaveProvider(_) | RemoveProvider(_)
+        | PutSettings(_) | StartRun(_) | StopRun(_) | ResumeRun(_) | SendMessage(_)
+        | AnswerApproval(_) | PreviewMerge(_) | MergeResult(_) | ResolveConflicts(_)
+        | SetArchived(_) => true,
+        InspectRepository(_) | FindPaths(_) | ListFolders(_) | ListProviders(_) | ListModels(_)
+        | GetSettings(_) | Diagnose(_) | ReadTranscript(_) | ReadSnapshot(_)
+        | ReadFingerprint(_) | ReadFiles(_) | ReadDiff(_) | ReadPatch(_) => false,
+    }
+}

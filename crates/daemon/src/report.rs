@@ -1,0 +1,64 @@
+//! Ships run summaries to the hub. The hub says which revision it has, and everything after that is
+//! sent in order, so a hub that was away catches up and a run never waits for it.
+
+use std::time::Duration;
+
+use muster_engine::Engine;
+use muster_link::Link;
+use muster_protocol::{
+    Error,
+    link::{Hello, LINK_VERSION, ReportRuns, TranscriptGrew},
+};
+use tokio_util::sync::CancellationToken;
+
+const RETRY: Duration = Duration::from_secs(1);
+
+/// Runs until the link closes, or until `closing` and the hub has everything.
+pub(crate) async fn keep_told(link: Link, engine: Engine, closing: CancellationToken) {
+    let runs = async {
+        while let Err(error) = report_runs(&link, &engine, &closing).await {
+            tracing::warn!(%error, "could not report to the hub");
+            if closing.run_until_cancelled(tokio::time::sleep(RETRY)).await.is_none() {
+                return;
+            }
+        }
+    };
+    let transcripts = async {
+        loop {
+            for (run, seq) in engine.grown_transcripts().await {
+                // Only a nudge: a reader that misses it gets the events with its next page.
+                let _ = link.call(TranscriptGrew { run, seq }).await;
+            }
+        }
+    };
+    tokio::select! {
+        () = runs => {}
+        () = transcripts => {}
+        () = link.closed() => {}
+    }
+    link.close();
+}
+
+async fn report_runs(
+    link: &Link,
+    engine: &Engine,
+    closing: &CancellationToken,
+) -> Result<(), Error> {
+    let name = nix::unistd::gethostname().unwrap_or_default().to_string_lossy().into_owned();
+    let hello = Hello { link_version: LINK_VERSION, machine_id: engine.machine_id().clone(), name };
+    let mut reported = link.call(hello).await?.last_revision;
+    let mut saved = engine.watch_runs();
+    loop {
+        let is_last_round = closing.is_cancelled();
+        saved.mark_unchanged();
+        let runs = engine.changed_since(reported).await?;
+        if let Some(revision) = runs.last().map(|run| run.revision) {
+            link.call(ReportRuns { runs }).await?;
+            reported = revision;
+        } else if is_last_round {
+            return Ok(());
+        } else {
+            closing.run_until_cancelled(saved.changed()).await;
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Finding repositories, and saying what a run in one would start from.
+
+use muster_engine::DEFAULT_LIMITS;
+use muster_evidence::Defaults;
+use muster_git::{Commit, Head, Repository, is_secret_name};
+use muster_protocol::{
+    Error, ErrorCode, PathList, RepositoryDetails, Trust,
+    link::{FindPaths, InspectRepository, OpenRepository, OpenedRepository, RelinkRepository},
+};
+
+use crate::{Daemon, folders};
+
+const FOUND_PATHS: usize = 50;
+
+/// A chosen base, and what the repository says about work on it.
+pub(crate) struct Footing {
+    pub name: String,
+    pub commit: Commit,
+    pub is_checked_out: bool,
+    pub defaults: Defaults,
+}
+
+impl Footing {
+    pub async fn read(repo: &Repository, head: &Head, base: Option<&str>) -> Result<Self, Error> {
+        let base = base.map(str::trim).filter(|base| !base.is_empty());
+        let (name, commit) = match (base, &head.commit) {
+            (Some(base), _) => (base.to_owned(), repo.resolve(base).await?),
+            (None, Some(commit)) => (
+                head.branch.clone().unwrap_or_else(|| format!("{:.12}", commit.id.as_str())),
+                commit.clone(),
+            ),
+            (None, None) => {
+                let message = format!(
+                    "{} has no commit yet, so there is nothing to branch from.",
+                    repo.root().display()
+                );
+                return Err(Error::new(ErrorCode::NoCommits, message)
+                    .with_hint("Make the first one: git add -A && git commit --allow-empty -m \"First commit\""));
+            }
+        };
+        let is_checked_out = head.commit.as_ref().is_some_and(|head| head.id == commit.id);
+        let defaults = Defaults::read(repo, &commit.id, is_checked_out).await?;
+        Ok(Self { name, commit, is_checked_out, defaults })
+    }
+}
+
+impl Daemon {
+    /// The allowed repository that holds `path`.
+    pub(crate) async fn repository(&self, path: &str) -> Result<Repository, Error> {
+        let path = folders::absolute(path)?;
+        // Before git reads anything there, and again for the root, which may lie above.
+        self.check_allowed(&path)?;
+        let repo = self.0.engine.git().open(&path).await?;
+        self.check_allowed(repo.root())?;
+        self.check_is_project(repo.root())?;
+        Ok(repo)
+    }
+
+    async fn picked_repository(&self, path: &str, allow: bool) -> Result<Repository, Error> {
+        let path = folders::absolute(path)?;
+        if !allow {
+            self.check_allowed(&path)?;
+            return self.repository(&folders::text(&folders::existing(&path)?)?).await;
+        }
+        let repo = self.0.engine.git().open(&folders::existing(&path)?).await?;
+        self.check_is_project(repo.root())?;
+        self.allow(repo.root()).await?;
+        Ok(repo)
+    }
+
+    pub(crate) async fn open_repository(
+        &self,
+        request: OpenRepository,
+    ) -> Result<OpenedRepository, Error> {
+        opened(&self.picked_repository(&request.path, request.allow).await?)
+    }
+
+    pub(crate) async fn relink_repository(
+        &self,
+        request: RelinkRepository,
+    ) -> Result<OpenedRepository, Error> {
+        let repo = self.picked_repository(&request.to, request.allow).await?;
+        self.0.engine.relink(&request.from, &repo).await?;
+        opened(&repo)
+    }
+
+    pub(crate) async fn inspect_repository(
+        &self,
+        request: InspectRepository,
+    ) -> Result<RepositoryDetails, Error> {
+        let repo = self.repository(&request.path).await?;
+        let (head, branches, uncommitted) =
+            tokio::try_join!(repo.head(), repo.branches(), repo.uncommitted())?;
+        let footing = Footing::read(&repo, &head, request.query.base.as_deref()).await;
+        let defaults = footing.as_ref().ok().map(|footing| &footing.defaults);
+        Ok(RepositoryDetails {
+            path: folders::text(repo.root())?,
+            current_branch: head.branch,
+            branches: branches.local,
+            remote_branches: branches.remote,
+            uncommitted_files: u32::try_from(uncommitted.len()).unwrap_or(u32::MAX),
+            check: defaults.and_then(|defaults| defaults.check.clone()),
+            setup: defaults.and_then(|defaults| defaults.setup.clone()),
+            trust: self.default_trust(defaults.and_then(|defaults| defaults.config.trust)),
+            limits: defaults
+                .map_or(DEFAULT_LIMITS, |defaults| defaults.config.limits.or(&DEFAULT_LIMITS)),
+            problem: footing.err(),
+        })
+    }
+
+    pub(crate) fn default_trust(&self, configured: Option<Trust>) -> Trust {
+        configured.unwrap_or_default().min(self.0.engine.settings().machine.trust_ceiling)
+    }
+
+    /// Paths that hold every word of the query: those whose file name does first, then the shortest.
+    pub(crate) async fn find_paths(&self, request: FindPaths) -> Result<PathList, Error> {
+        let query = request.query.query.unwrap_or_default().to_lowercase();
+        let matches = |text: &str| {
+            let text = text.to_lowercase();
+            query.split_whitespace().all(|word| text.contains(word))
+        };
+        let paths = self.repository(&request.path).await?.paths().await?;
+        let paths =
+            paths.iter().filter(|path| !is_secret_name(path.as_path())).map(ToString::to_string);
+        let mut paths: Vec<_> = paths.filter(|path| matches(path)).collect();
+        paths.sort_by_cached_key(|path| {
+            (!matches(path.rsplit('/').next().unwrap_or(path)), path.len())
+        });
+        paths.truncate(FOUND_PATHS);
+        Ok(PathList { paths })
+    }
+}
+
+fn opened(repo: &Repository) -> Result<OpenedRepository, Error> {
+    let name = repo.root().file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(OpenedRepository { path: folders::text(repo.root())?, name })
+}

@@ -1,0 +1,131 @@
+//! `machine.json`: what the owner has allowed here, and the commands of their own ACP agents. It is
+//! replaced whole, so a failed write leaves the old one.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use muster_agents::Provider;
+use muster_engine::EngineSettings;
+use muster_protocol::{Error, ErrorCode, MachineSettings};
+use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
+
+use crate::{Daemon, folders};
+
+const MAX_SLOTS: u32 = 256;
+const MAX_SECONDS: u32 = 24 * 60 * 60;
+const MAX_RETRIES: usize = 10;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Stored {
+    pub settings: MachineSettings,
+    /// By name, the program and its arguments.
+    pub acp_commands: BTreeMap<String, Vec<String>>,
+}
+
+impl Stored {
+    fn for_engine(&self) -> EngineSettings {
+        let custom =
+            self.acp_commands.iter().map(|(name, command)| Provider::custom(name, command.clone()));
+        EngineSettings {
+            machine: self.settings.clone(),
+            providers: Provider::presets().into_iter().chain(custom).collect(),
+        }
+    }
+}
+
+pub(crate) struct SettingsFile {
+    path: PathBuf,
+    stored: Mutex<Stored>,
+}
+
+impl SettingsFile {
+    /// Blocks.
+    pub fn open(path: PathBuf) -> Result<(Self, EngineSettings), Error> {
+        let unusable = |cause: &dyn std::fmt::Display| {
+            Error::new(
+                ErrorCode::InvalidConfig,
+                format!("{} cannot be used: {cause}", path.display()),
+            )
+            .with_hint("Correct it, or move it away to start from the defaults.")
+        };
+        let stored: Stored = match fs::read(&path) {
+            Ok(bytes) => muster_evidence::parse_json(&bytes).map_err(|cause| unusable(&cause))?,
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Stored::default(),
+            Err(cause) => return Err(unusable(&cause)),
+        };
+        validate(&stored.settings).map_err(|cause| unusable(&cause))?;
+        let for_engine = stored.for_engine();
+        Ok((Self { path, stored: Mutex::new(stored) }, for_engine))
+    }
+}
+
+impl Daemon {
+    pub(crate) async fn edit_settings(&self, edit: impl FnOnce(&mut Stored)) -> Result<(), Error> {
+        let mut stored = self.0.settings.stored.lock().await;
+        let mut next = stored.clone();
+        edit(&mut next);
+        if next == *stored {
+            return Ok(());
+        }
+        let (path, contents) = (self.0.settings.path.clone(), next.clone());
+        let written = tokio::task::spawn_blocking(move || replace(&path, &contents)).await;
+        written
+            .unwrap_or_else(|cause| Err(cause.into()))
+            .map_err(|cause| Error::io("save the settings", &cause))?;
+        self.0.engine.configure(next.for_engine());
+        *stored = next;
+        Ok(())
+    }
+
+    pub(crate) async fn put_settings(
+        &self,
+        mut settings: MachineSettings,
+    ) -> Result<MachineSettings, Error> {
+        validate(&settings)?;
+        // A folder that was allowed may be away for now, on a disk that is not mounted.
+        let known = self.0.engine.settings().machine.roots.clone();
+        for root in settings.roots.iter_mut().filter(|root| !known.contains(root)) {
+            *root = folders::text(&folders::existing(&folders::absolute(root)?)?)?;
+        }
+        self.edit_settings(|stored| stored.settings = settings.clone()).await?;
+        Ok(settings)
+    }
+}
+
+fn replace(path: &Path, stored: &Stored) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(&serde_json::to_vec_pretty(stored)?)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn validate(settings: &MachineSettings) -> Result<(), Error> {
+    let ranges = [
+        ("agentSlots", settings.agent_slots, MAX_SLOTS),
+        ("checkSlots", settings.check_slots, MAX_SLOTS),
+        ("stallSeconds", settings.stall_seconds, MAX_SECONDS),
+        ("checkSeconds", settings.check_seconds, MAX_SECONDS),
+    ];
+    if let Some((name, _, max)) = ranges.iter().find(|(_, value, max)| !(1..=*max).contains(value))
+    {
+        return Err(Error::invalid(format!("{name} must be between 1 and {max}.")));
+    }
+    if settings.retry_seconds.len() > MAX_RETRIES
+        || settings.retry_seconds.iter().any(|wait| *wait > MAX_SECONDS)
+    {
+        return Err(Error::invalid(format!(
+            "retrySeconds holds up to {MAX_RETRIES} waits of up to {MAX_SECONDS} each."
+        )));
+    }
+    if let Some(root) = settings.roots.iter().find(|root| !root.starts_with(['/', '~'])) {
+        return Err(Error::invalid(format!("The folder {root:?} is not an absolute path.")));
+    }
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! One go at a run, from its start, a Resume or a reply until it ends. However it ends, what the
+//! agent made is committed and the ending is saved.
+
+use std::{
+    collections::HashMap,
+    panic::AssertUnwindSafe,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use futures_util::FutureExt;
+use muster_protocol::{Cause, Error, RunId, RunStatus, Timestamp};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use crate::{Engine, Halt, Opening, Runner, budget, handle::RunHandle};
+
+const SAVE_RETRY: Duration = Duration::from_secs(1);
+/// A reset that has passed already is tried after this, rather than at once and for ever.
+const PAST_RESET_WAIT: Duration = Duration::from_secs(60);
+
+/// Ends an attempt from anywhere, without waiting for anything. The first reason wins.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stopper {
+    pub token: CancellationToken,
+    reason: Arc<OnceLock<Halt>>,
+}
+
+impl Stopper {
+    pub fn stop(&self, halt: Halt) {
+        self.reason.get_or_init(|| halt);
+        self.token.cancel();
+    }
+
+    pub fn check(&self) -> Result<(), Halt> {
+        self.reason.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Why it was stopped. For use once the token is cancelled.
+    pub fn halt(&self) -> Halt {
+        self.check().err().unwrap_or_else(Halt::by_person)
+    }
+
+    /// Drops `work` if the attempt is stopped first.
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
+        self.token.run_until_cancelled(work).await.ok_or_else(|| self.halt())
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Attempts {
+    running: Mutex<HashMap<RunId, Stopper>>,
+    pub count: watch::Sender<usize>,
+    pub closing: CancellationToken,
+}
+
+impl Attempts {
+    /// Whether there was an attempt to stop.
+    pub fn stop(&self, run: &RunId, halt: Halt) -> bool {
+        self.running.lock().get(run).inspect(|stopper| stopper.stop(halt)).is_some()
+    }
+
+    pub async fn interrupt_all(&self) {
+        self.closing.cancel();
+        self.running.lock().values().for_each(|stopper| stopper.stop(Halt::by_shutdown()));
+        let _ = self.count.subscribe().wait_for(|count| *count == 0).await;
+    }
+
+    fn add(&self, run: &RunId) -> Stopper {
+        let stopper = Stopper::default();
+        self.running.lock().insert(run.clone(), stopper.clone());
+        self.count.send_modify(|count| *count += 1);
+        if self.closing.is_cancelled() {
+            stopper.stop(Halt::by_shutdown());
+        }
+        stopper
+    }
+
+    fn remove(&self, run: &RunId, stopper: &Stopper) {
+        // The next attempt may have taken this one's place already.
+        self.running
+            .lock()
+            .retain(|id, other| id != run || !Arc::ptr_eq(&other.reason, &stopper.reason));
+        self.count.send_modify(|count| *count -= 1);
+    }
+}
+
+impl Engine {
+    /// The run must have been saved as active.
+    pub(crate) fn launch(&self, handle: Arc<RunHandle>) {
+        let (engine, stopper) = (self.clone(), self.0.attempts.add(&handle.id));
+        let span = tracing::info_span!(parent: None, "run", id = %handle.id);
+        let attempt = async move {
+            loop {
+                let halt = engine.work_on_segment(&handle, &stopper).await.err();
+                if engine.save_ending(&handle, halt).await == Next::End {
+                    break;
+                }
+            }
+            engine.resume_at_reset(&handle);
+            engine.0.attempts.remove(&handle.id, &stopper);
+        };
+        tokio::spawn(attempt.instrument(span));
+    }
+
+    async fn work_on_segment(
+        &self,
+        handle: &Arc<RunHandle>,
+        stopper: &Stopper,
+    ) -> Result<(), Halt> {
+        let state = handle.state();
+        let workflow = self.workflow(&state.run.workflow)?;
+        let recipe =
+            if state.private.opening == Opening::Task { workflow.run } else { workflow.follow_up };
+        let runner = Runner::open(self, handle, stopper.clone()).await?;
+
+        let clock = async {
+            stopper.stop(budget::time_runs_out(&state.run.limits, handle.watch_status()).await);
+            std::future::pending().await
+        };
+        let outcome = tokio::select! {
+            outcome = AssertUnwindSafe(recipe(runner.clone())).catch_unwind() => outcome,
+            never = clock => never,
+        };
+        let panicked =
+            || Error::internal("Muster hit a bug during this run. Its log has the details.").into();
+        let Err(mut halt) = outcome.unwrap_or_else(|_| Err(panicked())) else { return Ok(()) };
+
+        if halt.run_status() == RunStatus::Failed && self.0.disk.is_nearly_full() {
+            halt = Error::storage_full("go on with this run").into();
+        }
+        // On a full disk the edits stay in the worktree, and the next attempt commits them.
+        if halt.cause != Cause::StorageFull {
+            runner.keep_work().await;
+        }
+        Err(halt)
+    }
+
+    async fn save_ending(&self, handle: &RunHandle, mut halt: Option<Halt>) -> Next {
+        if let Some(halt) = &mut halt {
+            let now = Timestamp::now();
+            halt.resume_at =
+                halt.resume_at.map(|at| if at > now { at } else { now.plus(PAST_RESET_WAIT) });
+            if halt.cause == Cause::StorageFull {
+                self.0.disk.release_reserve();
+            }
+        }
+        loop {
+            // Decided in the same write that ends the run, so that no message falls between.
+            let saved = handle.update(|state| {
+                if halt.is_none() && state.queued_messages().next().is_some() {
+                    state.begin_segment(Opening::Reply);
+                    return Next::Reply;
+                }
+                state.end_attempt(halt.as_ref());
+                Next::End
+            });
+            match saved.await {
+                Ok(next) => {
+                    tracing::info!(?next, cause = ?halt.map(|halt| halt.cause), "segment ended");
+                    return next;
+                }
+                Err(error) => tracing::error!(%error, "could not save the run's ending"),
+            }
+            self.0.disk.release_reserve();
+            if self
+                .0
+                .attempts
+                .closing
+                .run_until_cancelled(tokio::time::sleep(SAVE_RETRY))
+                .await
+                .is_none()
+            {
+                return Next::End;
+            }
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+enum Next {
+    Reply,
+    End,
+}

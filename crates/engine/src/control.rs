@@ -1,0 +1,168 @@
+//! What people do to a run: start it, stop it, resume it, and talk to it.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use muster_protocol::{
+    ApprovalId, Delivery, Error, ErrorCode, Limits, Message, MessageId, NewMessage, Run, RunId,
+    RunStatus, Timestamp, limit,
+};
+use tokio::sync::watch;
+
+use crate::{
+    Engine, Halt, Opening, Plan, Staging,
+    handle::RunHandle,
+    state::{Private, RunState},
+};
+
+/// The summary travels whole, so it must stay well inside one link message.
+const CONVERSATION_BYTES: usize = 8 << 20;
+
+impl Engine {
+    pub async fn start(&self, run: Run, plan: Plan, context: Staging) -> Result<Run, Error> {
+        let private = Private {
+            plan,
+            workflow_version: self.workflow(&run.workflow)?.version,
+            segment: 0,
+            opening: Opening::Task,
+            worktrees: BTreeMap::new(),
+            conversations: BTreeMap::new(),
+            unanswered: Vec::new(),
+            merging: None,
+        };
+        if self.0.database.load(run.id.clone()).await?.is_some() {
+            return Err(Error::conflict("A run with this id has been started already."));
+        }
+        self.0.disk.hold_reserve().await?;
+        context.save(self.context_folder(&run.id)).await?;
+        let handle = self.new_handle(RunState { run, private }).await;
+        self.begin(&handle, |_| {}).await
+    }
+
+    /// Ends the run's programs at once, without touching the database. For a run that waits for a
+    /// usage limit to reset, it calls off the resume.
+    pub async fn stop(&self, id: &RunId) -> Result<(), Error> {
+        if !self.0.attempts.stop(id, Halt::by_person()) {
+            let handle = self.handle(id).await?;
+            if handle.state().run.resume_at.is_some() {
+                handle.update(|state| state.run.resume_at = None).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn resume(&self, id: &RunId, limits: &Limits) -> Result<Run, Error> {
+        limits.validate()?;
+        let handle = self.handle(id).await?;
+        let _claim = handle.claim_idle("resumed").await?;
+        let state = handle.state();
+        if state.run.status == RunStatus::Done {
+            return Err(Error::conflict("This run is done, so there is nothing to resume.")
+                .with_hint("Reply to it to ask for more."));
+        }
+        let version = self.workflow(&state.run.workflow)?.version;
+        self.0.disk.hold_reserve().await?;
+        self.begin(&handle, |state| {
+            state.run.limits = limits.or(&state.run.limits);
+            if std::mem::replace(&mut state.private.workflow_version, version) != version {
+                state.begin_segment(Opening::Reply);
+            }
+        })
+        .await
+    }
+
+    /// A running turn takes the message if it can; otherwise it opens the next one.
+    pub async fn send(&self, id: &RunId, message: NewMessage) -> Result<Run, Error> {
+        let handle = self.handle(id).await?;
+        let _claim = handle.claim().await?;
+        limit::check_text("The message", &message.text)?;
+        check_room(&handle.state().run)?;
+
+        let id = MessageId::generate();
+        let mut staging = Staging::default();
+        let attachments = staging.attach(id.as_str(), message.attachments.unwrap_or_default())?;
+        self.0.disk.hold_reserve().await?;
+        staging.save(self.context_folder(&handle.id)).await?;
+
+        let sent_at = Timestamp::now();
+        let message = Message {
+            id,
+            text: message.text,
+            attachments,
+            delivery: Delivery::Queued,
+            step_id: None,
+            sent_at,
+        };
+        let was_idle = handle.update(|state| {
+            state.private.unanswered.push(message.id.clone());
+            state.run.messages.push(message);
+            let idle = !state.run.status.is_active();
+            if idle {
+                state.begin_segment(Opening::Reply);
+                state.begin_attempt();
+            }
+            idle
+        });
+        if was_idle.await? {
+            self.launch(handle.clone());
+        }
+        Ok(handle.summary())
+    }
+
+    pub async fn answer(
+        &self,
+        id: &RunId,
+        approval: &ApprovalId,
+        allow: bool,
+    ) -> Result<Run, Error> {
+        let handle = self.handle(id).await?;
+        let mut state = handle.watch_state();
+        let agent = handle.approvals.lock().remove(approval);
+        if agent.is_none_or(|agent| agent.send(allow).is_err()) {
+            return Err(Error::conflict("That action is no longer waiting for an answer."));
+        }
+        let _ = state
+            .wait_for(|state| state.run.approvals.iter().all(|open| open.id != *approval))
+            .await;
+        Ok(handle.summary())
+    }
+
+    /// How many runs are queued, running or waiting.
+    pub fn active_runs(&self) -> watch::Receiver<usize> {
+        self.0.attempts.count.subscribe()
+    }
+
+    /// Interrupts every run, and waits until their work is committed.
+    pub async fn shut_down(&self) {
+        self.0.attempts.interrupt_all().await;
+    }
+
+    /// Starts an attempt on an idle run.
+    pub(crate) async fn begin(
+        &self,
+        handle: &Arc<RunHandle>,
+        edit: impl FnOnce(&mut RunState),
+    ) -> Result<Run, Error> {
+        let begin = |state: &mut RunState| {
+            edit(state);
+            state.begin_attempt();
+        };
+        handle.update(begin).await?;
+        self.launch(handle.clone());
+        Ok(handle.summary())
+    }
+}
+
+fn check_room(run: &Run) -> Result<(), Error> {
+    let said = run
+        .messages
+        .iter()
+        .map(|message| &message.text)
+        .chain(run.steps.iter().flat_map(|step| &step.answer));
+    if said.map(String::len).sum::<usize>() > CONVERSATION_BYTES {
+        let message =
+            format!("This conversation has reached its limit of {} MiB.", CONVERSATION_BYTES >> 20);
+        return Err(Error::new(ErrorCode::TooLarge, message)
+            .with_hint("Start a new run from this one's branch."));
+    }
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! Runs and their journals. A step's outcome and the state that it leads to are saved together.
+
+use muster_protocol::{Error, Run, RunId};
+use rusqlite::{OptionalExtension, TransactionBehavior, params};
+use serde::de::DeserializeOwned;
+
+use super::{Database, from_json, id_at, signed, to_json};
+use crate::state::RunState;
+
+/// A report stops growing at this size, well below the link's limit.
+const REPORT_BYTES: usize = 2 << 20;
+
+/// The outcome of a finished step.
+#[derive(Clone)]
+pub(crate) struct Record {
+    pub key: String,
+    pub tree: String,
+    pub outcome: serde_json::Value,
+}
+
+impl Database {
+    /// Gives the state the machine's next revision.
+    pub async fn save(
+        &self,
+        mut state: RunState,
+        record: Option<Record>,
+    ) -> Result<RunState, Error> {
+        self.call("save the run", move |connection| {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let revision: i64 = transaction
+                .prepare_cached("SELECT coalesce(max(revision), 0) + 1 FROM runs")?
+                .query_row([], |row| row.get(0))?;
+            state.run.revision = revision.cast_unsigned();
+            let id = state.run.id.as_str();
+            transaction.prepare_cached("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)")?.execute(
+                params![
+                    id,
+                    revision,
+                    state.run.repo,
+                    state.is_unsettled(),
+                    to_json(&state.run)?,
+                    to_json(&state.private)?,
+                ],
+            )?;
+            if let Some(Record { key, tree, outcome }) = record {
+                transaction
+                    .prepare_cached("REPLACE INTO journal VALUES (?, ?, ?, ?, ?)")?
+                    .execute(params![id, state.private.segment, key, tree, to_json(&outcome)?])?;
+            }
+            transaction.commit()?;
+            Ok(state)
+        })
+        .await
+    }
+
+    pub async fn load(&self, id: RunId) -> Result<Option<RunState>, Error> {
+        self.call("read the run", move |connection| {
+            connection
+                .prepare_cached("SELECT summary, private FROM runs WHERE id = ?")?
+                .query_row([id.as_str()], |row| {
+                    Ok(RunState { run: from_json(row, 0)?, private: from_json(row, 1)? })
+                })
+                .optional()
+        })
+        .await
+    }
+
+    pub async fn recorded<T: DeserializeOwned + Send + 'static>(
+        &self,
+        id: RunId,
+        segment: u32,
+        key: String,
+        tree: String,
+    ) -> Result<Option<T>, Error> {
+        self.call("read the journal", move |connection| {
+            connection
+                .prepare_cached("SELECT outcome FROM journal WHERE run_id = ? AND segment = ? AND key = ? AND tree = ?")?
+                .query_row(params![id.as_str(), segment, key, tree], |row| from_json(row, 0))
+                .optional()
+        })
+        .await
+    }
+
+    /// The next few runs that changed after `revision`, in the order of their revisions.
+    pub async fn changed_since(&self, revision: u64) -> Result<Vec<Run>, Error> {
+        self.call("read the runs", move |connection| {
+            let mut statement = connection
+                .prepare_cached("SELECT summary, length(summary) FROM runs WHERE revision > ? ORDER BY revision LIMIT 100")?;
+            let mut rows = statement.query([signed(revision)])?;
+            let (mut runs, mut bytes) = (Vec::new(), 0);
+            while bytes < REPORT_BYTES
+                && let Some(row) = rows.next()?
+            {
+                runs.push(from_json(row, 0)?);
+                bytes += row.get::<_, u32>(1)? as usize;
+            }
+            Ok(runs)
+        })
+        .await
+    }
+
+    pub async fn unsettled(&self) -> Result<Vec<RunId>, Error> {
+        self.call("read the runs", |connection| {
+            connection
+                .prepare("SELECT id FROM runs WHERE unsettled")?
+                .query_map([], |row| id_at(row, 0))?
+                .collect()
+        })
+        .await
+    }
+
+    pub async fn runs_in(&self, repo: String) -> Result<Vec<RunId>, Error> {
+        self.call("read the runs", move |connection| {
+            connection
+                .prepare("SELECT id FROM runs WHERE repo = ?")?
+                .query_map([repo], |row| id_at(row, 0))?
+                .collect()
+        })
+        .await
+    }
+}

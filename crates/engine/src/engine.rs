@@ -1,0 +1,225 @@
+//! What all the runs of one machine share.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::{Arc, Weak},
+};
+
+use muster_agents::Provider;
+use muster_git::{Git, Repository, WorktreeSpec};
+use muster_process::Programs;
+use muster_protocol::{
+    Error, ErrorCode, MachineId, MachineSettings, Run, RunAgent, RunId, TranscriptPage,
+    TranscriptQuery, Trust,
+};
+use parking_lot::RwLock;
+use tokio::sync::{Mutex, watch};
+
+use crate::{
+    Workflow,
+    attempt::Attempts,
+    database::Database,
+    disk::Disk,
+    handle::RunHandle,
+    slots::Slots,
+    state::{RunState, WorktreeState},
+    transcript::Growth,
+};
+
+#[derive(Clone, Debug)]
+pub struct EngineSettings {
+    pub machine: MachineSettings,
+    pub providers: Vec<Provider>,
+}
+
+impl EngineSettings {
+    /// The agent's provider, if the machine's owner lets it work at this trust.
+    pub fn provider_for(&self, agent: &RunAgent, trust: Trust) -> Result<&Provider, Error> {
+        let unavailable = |message| Error::new(ErrorCode::AgentUnavailable, message);
+        let Some(provider) = self.providers.iter().find(|provider| provider.id == agent.provider)
+        else {
+            let message = format!(
+                "The agent {} uses {}, which this machine does not have.",
+                agent.name, agent.provider
+            );
+            return Err(unavailable(message).with_hint("Add the agent again, or choose another."));
+        };
+        if trust > self.machine.trust_ceiling {
+            let message = format!(
+                "This machine allows trust up to `{}`.",
+                self.machine.trust_ceiling.as_str()
+            );
+            return Err(unavailable(message)
+                .with_hint("Choose a lower trust, or raise the ceiling in Settings."));
+        }
+        if provider.needs_full_trust() && trust != Trust::Full {
+            let message = format!(
+                "{} is an ACP agent. Muster cannot confine it, so it needs full trust.",
+                agent.name
+            );
+            return Err(unavailable(message).with_hint(
+                "Choose full trust (--trust full) if you trust this agent and repository.",
+            ));
+        }
+        Ok(provider)
+    }
+}
+
+#[derive(Clone)]
+pub struct Engine(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub home: PathBuf,
+    pub machine: MachineId,
+    pub database: Database,
+    pub disk: Disk,
+    pub programs: Programs,
+    pub git: Git,
+    pub agent_slots: Slots,
+    pub check_slots: Slots,
+    pub attempts: Attempts,
+    pub growth: Arc<Growth>,
+    /// Whether runs resume by themselves when a usage limit resets.
+    pub keeps_timers: bool,
+    workflows: &'static [Workflow],
+    settings: RwLock<Arc<EngineSettings>>,
+    handles: Mutex<HashMap<RunId, Weak<RunHandle>>>,
+    saved: watch::Sender<()>,
+}
+
+impl Engine {
+    /// Blocks. Call [`Engine::recover`] next.
+    pub fn open(
+        home: &Path,
+        programs: Programs,
+        workflows: &'static [Workflow],
+        settings: EngineSettings,
+        keeps_timers: bool,
+    ) -> Result<Self, Error> {
+        let (database, machine) = Database::open(&home.join("machine.db"))?;
+        Ok(Self(Arc::new(Shared {
+            home: home.to_owned(),
+            machine,
+            database,
+            disk: Disk::new(home),
+            git: Git::new(programs.clone()),
+            programs,
+            agent_slots: Slots::new(settings.machine.agent_slots),
+            check_slots: Slots::new(settings.machine.check_slots),
+            attempts: Attempts::default(),
+            growth: Arc::default(),
+            keeps_timers,
+            workflows,
+            settings: RwLock::new(Arc::new(settings)),
+            handles: Mutex::default(),
+            saved: watch::Sender::new(()),
+        })))
+    }
+
+    pub fn machine_id(&self) -> &MachineId {
+        &self.0.machine
+    }
+
+    pub fn git(&self) -> &Git {
+        &self.0.git
+    }
+
+    pub fn settings(&self) -> Arc<EngineSettings> {
+        self.0.settings.read().clone()
+    }
+
+    pub fn configure(&self, settings: EngineSettings) {
+        self.0.agent_slots.resize(settings.machine.agent_slots);
+        self.0.check_slots.resize(settings.machine.check_slots);
+        *self.0.settings.write() = Arc::new(settings);
+    }
+
+    pub fn workflow(&self, name: &str) -> Result<&'static Workflow, Error> {
+        self.0.workflows.iter().find(|workflow| workflow.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.0.workflows.iter().map(|workflow| workflow.name).collect();
+            Error::invalid(format!("There is no workflow named \"{name}\"."))
+                .with_hint(format!("Choose from: {}.", names.join(", ")))
+        })
+    }
+
+    pub async fn run(&self, id: &RunId) -> Result<Run, Error> {
+        Ok(self.handle(id).await?.summary())
+    }
+
+    /// Changes whenever a run is saved.
+    pub fn watch_runs(&self) -> watch::Receiver<()> {
+        self.0.saved.subscribe()
+    }
+
+    /// The next few runs that changed after `revision`, oldest change first.
+    pub async fn changed_since(&self, revision: u64) -> Result<Vec<Run>, Error> {
+        self.0.database.changed_since(revision).await
+    }
+
+    pub async fn transcript(
+        &self,
+        run: RunId,
+        query: TranscriptQuery,
+    ) -> Result<TranscriptPage, Error> {
+        self.0.database.transcript(run, query).await
+    }
+
+    /// Waits for transcripts to grow, and gives each one's last `seq`. For one listener.
+    pub async fn grown_transcripts(&self) -> HashMap<RunId, u64> {
+        self.0.growth.next().await
+    }
+
+    pub(crate) async fn handle(&self, id: &RunId) -> Result<Arc<RunHandle>, Error> {
+        let mut handles = self.0.handles.lock().await;
+        if let Some(handle) = handles.get(id).and_then(Weak::upgrade) {
+            return Ok(handle);
+        }
+        let state = self.0.database.load(id.clone()).await?;
+        let state = state.ok_or_else(|| Error::not_found("This machine has no such run."))?;
+        Ok(self.track(&mut handles, state))
+    }
+
+    /// A handle for a run that is not saved yet.
+    pub(crate) async fn new_handle(&self, state: RunState) -> Arc<RunHandle> {
+        self.track(&mut *self.0.handles.lock().await, state)
+    }
+
+    fn track(
+        &self,
+        handles: &mut HashMap<RunId, Weak<RunHandle>>,
+        state: RunState,
+    ) -> Arc<RunHandle> {
+        let handle = Arc::new(RunHandle::new(state, self.0.database.clone(), self.0.saved.clone()));
+        handles.retain(|_, handle| handle.strong_count() > 0);
+        handles.insert(handle.id.clone(), Arc::downgrade(&handle));
+        handle
+    }
+
+    pub(crate) async fn repository(&self, run: &Run) -> Result<Repository, Error> {
+        Ok(self.0.git.open(run.repo.as_ref()).await?)
+    }
+
+    pub(crate) fn worktree_spec(
+        &self,
+        run: &RunId,
+        name: &str,
+        worktree: &WorktreeState,
+    ) -> WorktreeSpec {
+        WorktreeSpec {
+            path: self.0.home.join("worktrees").join(format!("{run}-{name}")),
+            branch: worktree.branch.clone(),
+            start: worktree.head.id.clone(),
+            pin: format!("{run}/{name}"),
+        }
+    }
+
+    /// Where the run's checks make their clean checkouts.
+    pub(crate) fn checkout_folder(&self, run: &RunId, name: &str) -> PathBuf {
+        self.0.home.join("checkouts").join(format!("{run}-{name}"))
+    }
+
+    pub(crate) fn context_folder(&self, run: &RunId) -> PathBuf {
+        self.0.home.join("context").join(run.as_str())
+    }
+}

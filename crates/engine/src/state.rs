@@ -1,0 +1,180 @@
+//! All that is known about a run, saved whole with every change. The summary goes to the hub; the
+//! private part never leaves the machine.
+
+use std::collections::BTreeMap;
+
+use muster_agents::Session;
+use muster_evidence::Convention;
+use muster_git::{Commit, Oid, RepoPath};
+use muster_protocol::{
+    Delivery, Merge, Message, MessageId, Run, RunResult, RunStatus, Step, StepId, StepStatus,
+    Timestamp, Usage, Verdict,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::Halt;
+
+#[derive(Clone, Debug)]
+pub(crate) struct RunState {
+    pub run: Run,
+    pub private: Private,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Private {
+    pub plan: Plan,
+    pub workflow_version: u32,
+    /// Only the present segment of the journal is ever replayed.
+    pub segment: u32,
+    pub opening: Opening,
+    pub worktrees: BTreeMap<String, WorktreeState>,
+    /// By role.
+    pub conversations: BTreeMap<String, Conversation>,
+    /// Messages that no finished turn has seen. The next turn's prompt holds them.
+    pub unanswered: Vec<MessageId>,
+    /// A merge that has begun and whose outcome is not saved yet.
+    pub merging: Option<Merge>,
+}
+
+/// What was settled when the run started, so that later edits to the repository cannot change it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub branch: String,
+    pub start: Commit,
+    pub copy: Vec<String>,
+    pub conventions: Vec<Convention>,
+    /// Where the agent finds each context item, relative to its worktree.
+    pub context: Vec<String>,
+    /// What a person should know about how the run began.
+    pub notices: Vec<String>,
+}
+
+/// What began a segment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Opening {
+    Task,
+    Reply,
+    Conflicts { into: String, commit: Oid },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct WorktreeState {
+    pub branch: String,
+    pub head: Commit,
+    /// What the change is measured from: the start, or the last commit merged in from a target.
+    pub compared_to: Oid,
+    /// Its files are copied and its setup has run.
+    pub prepared: bool,
+    /// An agent has worked here since the last commit.
+    pub uncommitted: bool,
+    /// Copied files and the setup's output, which never go into a commit.
+    pub leave_out: Vec<RepoPath>,
+    /// Files that still hold conflict markers from a merge of the target.
+    pub conflicts: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Conversation {
+    pub session: Option<Session>,
+    /// A turn has finished in this session, so it is known to hold the task.
+    pub briefed: bool,
+    /// The last turn began and did not finish.
+    pub cut_short: bool,
+}
+
+impl RunState {
+    pub fn step(&mut self, id: &StepId) -> Option<&mut Step> {
+        self.run.steps.iter_mut().rfind(|step| step.id == *id)
+    }
+
+    pub fn result(&mut self, name: &str) -> Option<&mut RunResult> {
+        self.run.results.iter_mut().find(|result| result.name == name)
+    }
+
+    pub fn conversation(&mut self, role: &str) -> &mut Conversation {
+        self.private.conversations.entry(role.to_owned()).or_default()
+    }
+
+    pub fn edit_worktree(&mut self, name: &str, edit: impl FnOnce(&mut WorktreeState)) {
+        self.private.worktrees.get_mut(name).map(edit);
+    }
+
+    pub fn queued_messages(&self) -> impl Iterator<Item = &Message> {
+        self.run.messages.iter().filter(|message| message.delivery == Delivery::Queued)
+    }
+
+    pub fn deliver(&mut self, ids: &[MessageId], step: &StepId, delivery: Delivery) {
+        for message in self.run.messages.iter_mut().filter(|message| ids.contains(&message.id)) {
+            (message.delivery, message.step_id) = (delivery, Some(step.clone()));
+        }
+    }
+
+    pub fn begin_segment(&mut self, opening: Opening) {
+        self.private.segment += 1;
+        self.private.opening = opening;
+    }
+
+    pub fn begin_attempt(&mut self) {
+        self.set_ending(RunStatus::Running, None);
+        self.run.archived = false;
+    }
+
+    /// Closes whatever is still open. Without a halt, the run is done.
+    pub fn end_attempt(&mut self, halt: Option<&Halt>) {
+        self.set_ending(halt.map_or(RunStatus::Done, Halt::run_status), halt);
+        self.run.approvals.clear();
+        for step in self.run.steps.iter_mut().filter(|step| step.ended_at.is_none()) {
+            step.status = halt.map_or(StepStatus::Stopped, Halt::step_status);
+            step.ended_at = Some(self.run.updated_at);
+        }
+    }
+
+    fn set_ending(&mut self, status: RunStatus, halt: Option<&Halt>) {
+        self.run.status = status;
+        self.run.cause = halt.map(|halt| halt.cause);
+        self.run.reason = halt.map(|halt| halt.reason.clone());
+        self.run.hint = halt.and_then(|halt| halt.hint.clone());
+        self.run.resume_at = halt.and_then(|halt| halt.resume_at);
+    }
+
+    /// Whether the next start has something to finish or to wait for.
+    pub fn is_unsettled(&self) -> bool {
+        self.run.status.is_active()
+            || self.run.resume_at.is_some()
+            || self.private.merging.is_some()
+            || self.private.worktrees.values().any(|worktree| worktree.uncommitted)
+    }
+
+    /// Sets the fields that follow from the others.
+    pub fn derive(&mut self, now: Timestamp) {
+        let run = &mut self.run;
+        run.updated_at = now;
+        run.verdict = run.results.first().map_or(Verdict::Unknown, current_verdict);
+        run.usage = Usage::default();
+        for usage in run.steps.iter().filter_map(|step| step.usage) {
+            run.usage += usage;
+        }
+        if run.status.is_active() {
+            run.status =
+                activity(run.steps.iter().map(|step| step.status), !run.approvals.is_empty());
+        }
+    }
+}
+
+/// Evidence speaks only for the tree that it ran on.
+fn current_verdict(result: &RunResult) -> Verdict {
+    let current = result.evidence.as_ref().filter(|evidence| evidence.tree == result.tree);
+    current.map_or(Verdict::Unknown, |evidence| evidence.verdict)
+}
+
+fn activity(steps: impl Iterator<Item = StepStatus> + Clone, asking: bool) -> RunStatus {
+    let any = |status| steps.clone().any(|step| step == status);
+    if asking {
+        RunStatus::Waiting
+    } else if any(StepStatus::Queued) && !any(StepStatus::Running) {
+        RunStatus::Queued
+    } else {
+        RunStatus::Running
+    }
+}

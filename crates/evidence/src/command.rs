@@ -1,0 +1,100 @@
+//! Runs a person's command line in a checkout, and passes on what it prints in bounded amounts.
+
+use std::{
+    net::{Ipv4Addr, TcpListener},
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use muster_process::{Exit, Program, Programs};
+use muster_protocol::{Entry, Error};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt},
+    sync::mpsc,
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::text::keep_tail;
+
+/// After this much, only the end is kept.
+const LOGGED_BYTES: usize = 8 << 20;
+const TAIL_BYTES: usize = 8 * 1024;
+
+pub struct Shell<'a> {
+    pub programs: &'a Programs,
+    pub deadline: Duration,
+    pub output: &'a mpsc::Sender<Entry>,
+    pub cancel: &'a CancellationToken,
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    /// [`Exit::Ended`] when it was cancelled.
+    pub exit: Exit,
+    pub duration: Duration,
+    pub tail: String,
+}
+
+impl Shell<'_> {
+    pub async fn run(&self, command: &str, folder: &Path) -> Result<Ran, Error> {
+        let began = Instant::now();
+        let mut program = Program::shell(command, self.deadline)
+            .cwd(folder)
+            // Keeps test runners out of their watch modes.
+            .env("CI", "true")
+            // A shared one would let this checkout test another's build.
+            .env_remove("CARGO_TARGET_DIR");
+        if let Some(port) = free_port() {
+            program = program.env("PORT", port.to_string());
+        }
+        let mut child = self.programs.spawn(program).await?;
+        drop(child.stdin.take());
+
+        let mut tail = String::new();
+        if let Some(stdout) = child.stdout.take() {
+            tokio::select! {
+                () = self.relay(stdout, &mut tail) => {}
+                () = child.drained() => {}
+                () = self.cancel.cancelled() => {}
+            }
+        }
+        let exit = match self.cancel.run_until_cancelled(child.wait()).await {
+            Some(exit) => exit,
+            None => child.end().await,
+        };
+        Ok(Ran { exit, duration: began.elapsed(), tail })
+    }
+
+    async fn relay(&self, mut stdout: impl AsyncRead + Unpin, tail: &mut String) {
+        let mut decoder = encoding_rs::UTF_8.new_decoder();
+        let (mut buffer, mut printed) = (vec![0; 16 * 1024], 0);
+        let mut clipped = false;
+        while let Ok(read @ 1..) = stdout.read(&mut buffer).await {
+            let mut text = String::with_capacity(decoder.max_utf8_buffer_length(read).unwrap_or(0));
+            let _ = decoder.decode_to_string(&buffer[..read], &mut text, false);
+            tail.push_str(&text);
+            keep_tail(tail, TAIL_BYTES);
+            printed += read;
+            clipped = printed > LOGGED_BYTES;
+            if !clipped {
+                self.log(Entry::Output { text }).await;
+            }
+        }
+        if clipped {
+            let text =
+                format!("The output is over {} MiB, so only its end follows.", LOGGED_BYTES >> 20);
+            self.log(Entry::Notice { text }).await;
+            self.log(Entry::Output { text: tail.clone() }).await;
+        }
+    }
+
+    pub(crate) async fn log(&self, entry: Entry) {
+        // A reader that has gone changes nothing about the command.
+        let _ = self.output.send(entry).await;
+    }
+}
+
+/// So that a test's server is never a neighbour's.
+fn free_port() -> Option<u16> {
+    Some(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).ok()?.local_addr().ok()?.port())
+}
