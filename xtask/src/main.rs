@@ -1,3 +1,126 @@
-//! Builds, tests, packages and measures the project.
+//! Builds, tests, packages and measures the project: `cargo xtask TASK`.
 
-fn main() {}
+#![expect(clippy::print_stderr, reason = "a command-line tool")]
+
+mod install;
+mod shell;
+
+use std::{env, fs, process::ExitCode};
+
+use shell::{Outcome, cargo, command, muster, npm, root, run, target_folder};
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  test [--full]  Install what the tests need, then run every check; --full adds the long sweeps
+  generate       Rewrite docs/openapi.json, docs/cli.md and the web app's API types
+  dist           Pack a release binary as a tarball in target/dist
+  bench          Measure a release build, or the binary at MUSTER_BIN";
+
+const API_TYPES: &str = "web/src/api/schema.gen.ts";
+
+fn main() -> ExitCode {
+    let args: Vec<String> = env::args().skip(1).collect();
+    let outcome = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["test"] => test(false),
+        ["test", "--full"] => test(true),
+        ["generate"] => generate(),
+        ["dist"] => dist(),
+        ["bench"] => bench(),
+        [] | ["help" | "--help" | "-h"] => {
+            eprintln!("{USAGE}");
+            Ok(())
+        }
+        _ => Err(format!("there is no such task\n\n{USAGE}").into()),
+    };
+    if let Err(error) = &outcome {
+        eprintln!("error: {error}");
+    }
+    ExitCode::from(u8::from(outcome.is_err()))
+}
+
+fn test(full: bool) -> Outcome {
+    install::test_tools()?;
+    install::web_packages()?;
+    run(&mut cargo(&["fmt", "--all", "--check"]))?;
+    run(&mut npm("lint"))?;
+    check_api_types()?;
+    ["typecheck", "test", "build"].into_iter().try_for_each(|script| run(&mut npm(script)))?;
+
+    let lints = ["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"];
+    run(&mut cargo_with_bundle(&lints))?;
+    let mut tests = cargo_with_bundle(&["test", "--locked", "--workspace", "--no-fail-fast"]);
+    run(tests.envs(full.then_some(("MUSTER_TEST_FULL", "1"))))?;
+    run(npm("e2e").env("MUSTER_BIN", muster("debug")?))?;
+    eprintln!("\nEverything passed.");
+    Ok(())
+}
+
+/// Saves the binary's build script from building the web app a second time.
+fn cargo_with_bundle(args: &[&str]) -> std::process::Command {
+    let mut cargo = cargo(args);
+    cargo.env("MUSTER_WEB_DIST", root().join("web/dist"));
+    cargo
+}
+
+fn check_api_types() -> Outcome {
+    let path = root().join(API_TYPES);
+    let saved = fs::read(&path)?;
+    run(&mut npm("generate"))?;
+    if fs::read(&path)? != saved {
+        fs::write(&path, saved)?;
+        return Err(format!("{API_TYPES} is out of date; run `cargo xtask generate`").into());
+    }
+    Ok(())
+}
+
+fn generate() -> Outcome {
+    install::web_packages()?;
+    run(&mut npm("build"))?;
+    let mut writers = cargo_with_bundle(&["test", "--workspace", "--", "openapi", "reference::"]);
+    run(writers.env("UPDATE_GENERATED", "1"))?;
+    run(&mut npm("generate"))
+}
+
+fn release_binary() -> Outcome<std::path::PathBuf> {
+    run(&mut cargo(&["build", "--locked", "--release"]))?;
+    muster("release")
+}
+
+fn dist() -> Outcome {
+    let binary = release_binary()?;
+    let version = env!("CARGO_PKG_VERSION");
+    let name = format!("muster-{version}-{}-{}", env::consts::ARCH, env::consts::OS);
+    let output = target_folder()?.join("dist");
+    let staging = output.join(&name);
+    if staging.exists() {
+        fs::remove_dir_all(&staging)?;
+    }
+    fs::create_dir_all(staging.join("completions"))?;
+    fs::copy(&binary, staging.join("muster"))?;
+    let documents = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"];
+    run(command("cp").arg("-R").args(documents).arg(&staging))?;
+    for (shell, file) in [("bash", "muster.bash"), ("zsh", "_muster"), ("fish", "muster.fish")] {
+        let script = fs::File::create(staging.join("completions").join(file))?;
+        run(command(&binary).args(["completions", shell]).stdout(script))?;
+    }
+    let tarball = output.join(format!("{name}.tar.gz"));
+    run(command("tar").arg("-czf").arg(&tarball).arg("-C").arg(&output).arg(&name))?;
+    fs::remove_dir_all(staging)?;
+    eprintln!("\nWrote {}", tarball.display());
+    Ok(())
+}
+
+/// The driver only starts the binary and reads a clock, so it needs no release build of its own.
+fn bench() -> Outcome {
+    let binary = match env::var_os("MUSTER_BIN") {
+        Some(binary) => fs::canonicalize(binary).map_err(|cause| format!("MUSTER_BIN: {cause}"))?,
+        None => release_binary()?,
+    };
+    if !root().join("web/dist/index.html").exists() {
+        install::web_packages()?;
+        run(&mut npm("build"))?;
+    }
+    let mut driver = cargo_with_bundle(&["test", "--locked", "--workspace", "--bench", "figures"]);
+    run(driver.env("MUSTER_BIN", binary))
+}

@@ -1,0 +1,75 @@
+//! Installs what the tests need, and only when it is missing. The pinned agent CLIs are left to
+//! the tests that use them.
+
+use std::{env, fs, path::Path, process::Command};
+
+use crate::shell::{Outcome, command, root, run};
+
+struct Tool {
+    name: &'static str,
+    is_present: fn() -> bool,
+    apt: &'static str,
+    brew: &'static [&'static str],
+}
+
+const TOOLS: [Tool; 2] = [
+    Tool {
+        name: "Chromium",
+        is_present: has_chromium,
+        apt: "chromium",
+        brew: &["--cask", "chromium"],
+    },
+    Tool { name: "PostgreSQL", is_present: has_postgres, apt: "postgresql", brew: &["postgresql"] },
+];
+
+pub fn test_tools() -> Outcome {
+    let missing: Vec<_> = TOOLS.iter().filter(|tool| !(tool.is_present)()).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    if on_path("apt-get") {
+        run(apt_get()?.arg("update"))?;
+        let packages = missing.iter().map(|tool| tool.apt);
+        run(apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(packages))
+    } else if on_path("brew") {
+        missing.iter().try_for_each(|tool| run(command("brew").arg("install").args(tool.brew)))
+    } else {
+        let names = missing.iter().map(|tool| tool.name).collect::<Vec<_>>().join(" and ");
+        Err(format!("the tests need {names}; install with your package manager").into())
+    }
+}
+
+pub fn web_packages() -> Outcome {
+    let web = root().join("web");
+    let lockfile = fs::read(web.join("package-lock.json"))?;
+    let installed = web.join("node_modules/.installed-lockfile");
+    if fs::read(&installed).ok().as_ref() != Some(&lockfile) {
+        run(command("npm").args(["ci", "--include=dev"]).current_dir(web))?;
+        fs::write(installed, lockfile)?;
+    }
+    Ok(())
+}
+
+fn apt_get() -> Outcome<Command> {
+    let is_root = command("id").arg("-u").output()?.stdout.trim_ascii() == b"0";
+    let mut apt_get = command(if is_root { "env" } else { "sudo" });
+    apt_get.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"]);
+    Ok(apt_get)
+}
+
+fn on_path(program: &str) -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+fn has_chromium() -> bool {
+    ["chromium", "chromium-browser", "google-chrome"].into_iter().any(on_path)
+        || Path::new("/Applications/Chromium.app").exists()
+}
+
+/// Debian and Homebrew keep the server's programs off PATH, in a folder for each version.
+fn has_postgres() -> bool {
+    let parents = ["/usr/lib/postgresql", "/opt/homebrew/opt", "/usr/local/opt"];
+    let mut versions = parents.into_iter().flat_map(fs::read_dir).flatten().flatten();
+    on_path("initdb") || versions.any(|version| version.path().join("bin/initdb").is_file())
+}
