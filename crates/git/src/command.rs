@@ -31,6 +31,7 @@ const SETTINGS: &[&str] = &[
     "core.splitIndex=false",
     "core.trustctime=true",
     "core.useReplaceRefs=false",
+    "diff.orderFile=/dev/null",
     "gc.auto=0",
     "i18n.commitEncoding=UTF-8",
     "i18n.logOutputEncoding=UTF-8",
@@ -110,11 +111,16 @@ impl Site {
         call
     }
 
-    /// A call on a person's behalf, with their identity, hooks and signing. Git finds its folder
-    /// by itself, because a `GIT_DIR` would misdirect whatever git their hooks run elsewhere.
+    /// A call on a person's behalf, with their identity, hooks and signing. Like git, it spares
+    /// the hooks of a main checkout a `GIT_DIR`, which misdirects any git that they run elsewhere.
     pub(crate) fn git_as_person(&self, args: &[&str]) -> Call {
         let mut call = self.call(args, &["i18n.commitEncoding=UTF-8"]);
-        call.env.extend(self.folder.parent().map(|top| ("GIT_CEILING_DIRECTORIES", top.into())));
+        if self.git_dir == self.folder.join(".git") {
+            call.env
+                .extend(self.folder.parent().map(|top| ("GIT_CEILING_DIRECTORIES", top.into())));
+        } else {
+            call.env.push(("GIT_DIR", self.git_dir.clone().into()));
+        }
         call.login_path = true;
         call
     }

@@ -31,9 +31,9 @@ const PAIRS: &[(&str, &str)] = &[
 ];
 const KEY_STEMS: &[&str] = &["id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"];
 const EXTENSIONS: &[&str] =
-    &["env", "jks", "kdbx", "key", "keystore", "p12", "p8", "pem", "pfx", "ppk", "tfstate"];
-/// A part of a file name that says the file is meant to be shared.
-const SHARED: &[&str] = &["defaults", "dist", "example", "pub", "sample", "template"];
+    &["jks", "kdbx", "key", "keystore", "p12", "p8", "pem", "pfx", "ppk", "tfstate"];
+/// A part of an environment file's name that says it is meant to be shared.
+const TEMPLATES: &[&str] = &["defaults", "dist", "example", "sample", "template"];
 
 /// Whether `path` is named like a credential, or lies in a folder of them.
 pub fn is_secret_name(path: &Path) -> bool {
@@ -45,11 +45,13 @@ pub fn is_secret_name(path: &Path) -> bool {
 }
 
 fn is_secret_file(name: &str) -> bool {
-    if name.split(['.', '-', '_']).any(|part| SHARED.contains(&part)) {
-        return false;
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_env_file = extension == "env"
+        || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']));
+    if is_env_file {
+        return !name.split(['.', '-', '_']).any(|part| TEMPLATES.contains(&part));
     }
-    FILES.contains(&name)
-        || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']))
-        || KEY_STEMS.iter().any(|stem| name.starts_with(stem))
-        || name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
+    let is_ssh_key = KEY_STEMS.iter().any(|key| stem.starts_with(key))
+        && matches!(extension, "" | "bak" | "old" | "txt");
+    is_ssh_key || FILES.contains(&name) || EXTENSIONS.contains(&extension)
 }

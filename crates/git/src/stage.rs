@@ -65,6 +65,14 @@ impl<'a> Rules<'a> {
         }
     }
 
+    /// Whether there is anything to stage, without reading a file.
+    pub(crate) fn finds_changes(&self, status: &Status) -> bool {
+        let tracked = status.tracked.iter().map(|file| (&file.path, file.in_head.is_none()));
+        let untracked =
+            status.untracked.iter().chain(&status.repositories).map(|path| (path, true));
+        tracked.chain(untracked).any(|(path, is_new)| self.by_name(path, is_new).is_none())
+    }
+
     /// Why a change to `path` may not be committed, if it may not.
     pub(crate) async fn exclusion(
         &self,

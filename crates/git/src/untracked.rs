@@ -22,10 +22,10 @@ impl Repository {
     /// Files and links that git does not track and that match gitignore-style `patterns`.
     pub async fn untracked_matching(&self, patterns: &[String]) -> Result<Vec<Untracked>> {
         let patterns: Vec<_> = patterns.iter().map(|pattern| normalized(pattern)).collect();
-        let wanted = matcher(&patterns)?;
-        if wanted.is_empty() {
+        if !patterns.iter().any(|pattern| may_match(self.root(), pattern)) {
             return Ok(Vec::new());
         }
+        let wanted = matcher(&patterns)?;
         let on_the_way: Vec<_> = patterns.iter().flat_map(|pattern| folders_of(pattern)).collect();
         let on_the_way = matcher(&on_the_way)?;
         let options = ["--ignored=matching", "--ignore-submodules=all"];
@@ -58,6 +58,13 @@ fn select(
     found.retain(|file| is_wanted(&file.path, false));
     found.sort();
     Ok(found)
+}
+
+/// A pattern that is a plain path needs no search to rule it out.
+fn may_match(root: &Path, pattern: &str) -> bool {
+    let is_path = pattern.trim_end_matches('/').contains('/')
+        && !pattern.contains(['*', '?', '[', '{', '\\']);
+    !is_path || root.join(pattern.trim_end().trim_matches('/')).symlink_metadata().is_ok()
 }
 
 /// People write `./.env` for the one at the top.

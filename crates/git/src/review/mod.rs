@@ -63,7 +63,9 @@ impl Repository {
         source.worktree.as_ref().map(Worktree::require_folder).transpose()?;
         let (base, head) = tokio::try_join!(names.resolve(&base_ref), names.resolve(&head_ref))?;
         let mut working = match &source.worktree {
-            Some(worktree) => Some(WorkingState::read(self, worktree, &source.leave_out).await?),
+            Some(worktree) => {
+                Some(WorkingState::read(self, worktree, &source.leave_out, scope).await?)
+            }
             None => None,
         };
         working.take_if(|working| head_ref != source.head && working.head != head.id);
@@ -96,7 +98,7 @@ impl Repository {
             comparison_mode: mode,
             base_commit: Some(from.to_string()),
             head_commit: Some(tip.to_string()),
-            dirty: working.as_ref().is_some_and(|working| working.tree.is_some()),
+            dirty: working.as_ref().is_some_and(|working| working.is_dirty),
             totals: change::totals(&changes),
         };
         Ok(Compared { site, from, to, changes, marks, snapshot, _working: working })

@@ -3,7 +3,7 @@
 
 use std::{collections::HashMap, ffi::OsString, fs, os::unix::ffi::OsStrExt};
 
-use muster_protocol::FileStatus;
+use muster_protocol::{FileStatus, Scope};
 
 use crate::{
     Oid, RepoPath, Repository, Worktree,
@@ -19,7 +19,8 @@ const OBJECTS: &str = "objects";
 #[derive(Debug)]
 pub(super) struct WorkingState {
     pub(super) head: Oid,
-    /// Absent when nothing is uncommitted.
+    pub(super) is_dirty: bool,
+    /// Absent when nothing uncommitted is shown.
     pub(super) tree: Option<Oid>,
     pub(super) marks: HashMap<RepoPath, FileStatus>,
     index: PrivateIndex,
@@ -30,6 +31,7 @@ impl WorkingState {
         repository: &Repository,
         worktree: &Worktree,
         leave_out: &[RepoPath],
+        scope: Scope,
     ) -> Result<Self> {
         let index = PrivateIndex::copy_of(&worktree.site)?;
         let info = index.folder().join(OBJECTS).join("info");
@@ -47,13 +49,14 @@ impl WorkingState {
         let conflicted = status.conflicted().into_iter().map(|path| (path, FileStatus::Conflicted));
         let mut marks: HashMap<_, _> = conflicted.collect();
         let rules = Rules::new(Purpose::Result, leave_out);
-        let mut staged = rules.stage(&site, status, std::slice::from_ref(&head)).await?;
-        marks.extend(staged.untracked.into_iter().map(|path| (path, FileStatus::Untracked)));
-        if staged.tree.is_some() {
-            let committed = site.commit(head.as_str()).await?.tree;
-            staged.tree.take_if(|tree| *tree == committed);
+        let is_dirty = rules.finds_changes(&status);
+        let mut tree = None;
+        if is_dirty && scope != Scope::Branch {
+            let staged = rules.stage(&site, status, std::slice::from_ref(&head)).await?;
+            marks.extend(staged.untracked.into_iter().map(|path| (path, FileStatus::Untracked)));
+            tree = staged.tree;
         }
-        Ok(Self { head, tree: staged.tree, marks, index })
+        Ok(Self { head, is_dirty, tree, marks, index })
     }
 
     /// `site`, able to read this state's objects too.

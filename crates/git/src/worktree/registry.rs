@@ -147,11 +147,11 @@ impl Repository {
     /// work beside some of them. The caller holds the registry's lock.
     pub(super) async fn sweep_registry(&self) -> Result<()> {
         for registration in self.registrations()? {
-            let last_written = registration.git_dir.join("commondir");
-            if metadata(&last_written)?.is_none_or(|found| found.len() == 0)
-                && registration.is_incomplete()?
-            {
-                if let Some(folder) = registration.folder()? {
+            let folder = registration.folder()?;
+            let last_written = metadata(&registration.git_dir.join("commondir"))?;
+            let is_whole = folder.is_some() && last_written.is_some_and(|found| found.len() > 0);
+            if !is_whole && registration.is_incomplete()? {
+                if let Some(folder) = folder {
                     delete(&folder.join(".git")).await?;
                 }
                 delete(&registration.git_dir).await?;

@@ -54,8 +54,7 @@ impl Worktree {
         let parents = [Vec::from_iter(status.head.clone()), self.merge_heads()?].concat();
         let rules = Rules::new(Purpose::Archive, leave_out);
         let staged = rules.stage(&index.site, status, &parents).await?;
-        at_risk.extend(staged.repositories);
-        at_risk.extend(self.nested_work(&index.site, refs).await?);
+        at_risk.extend(self.nested_work(&index.site, refs, staged.repositories).await?);
         if !at_risk.is_empty() {
             return Err(GitError::NestedWork { path: self.path().into(), paths: sorted(at_risk) });
         }
@@ -75,11 +74,16 @@ impl Worktree {
     }
 
     /// Submodules and nested repositories whose history a pin of this repository cannot hold.
-    async fn nested_work(&self, site: &Site, refs: &Refs) -> Result<Vec<RepoPath>> {
+    async fn nested_work(
+        &self,
+        site: &Site,
+        refs: &Refs,
+        untracked: Vec<RepoPath>,
+    ) -> Result<Vec<RepoPath>> {
         let mut at_risk = Vec::new();
         let entries = site.index_entries().await?;
-        let folders: BTreeSet<_> = entries.iter().flat_map(|(_, path, _)| path.folders()).collect();
-        for folder in folders {
+        let tracked = entries.iter().flat_map(|(_, path, _)| path.folders());
+        for folder in tracked.chain(untracked).collect::<BTreeSet<_>>() {
             let git_dir = self.path().join(&folder).join(".git");
             if metadata(&git_dir)?.is_some() {
                 let nested = site.at(self.path().join(&folder), git_dir);
