@@ -1,3 +1,66 @@
 //! Puts coding agents to work on a repository and checks what they make.
+//!
+//! Every command is a client of the HTTP API, even when the hub runs in the same process.
 
-fn main() {}
+mod cli;
+mod client;
+mod commands;
+mod demo;
+mod exit;
+mod follow;
+mod home;
+mod host;
+mod input;
+mod output;
+#[cfg(test)]
+mod reference;
+mod session;
+mod signals;
+mod socket_path;
+mod wording;
+
+use std::{env, process::ExitCode};
+
+use clap::Parser;
+use muster_protocol::Error;
+
+use crate::{cli::Cli, exit::Exit, output::Output, session::Context, signals::Signals};
+
+/// Muster mostly waits for other programs, and each thread costs memory and start-up time.
+const WORKER_THREADS: usize = 2;
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return report_usage(&error).into(),
+    };
+    let output = Output { json: cli.json };
+    run(cli, output).unwrap_or_else(|error| output.fail(&error)).into()
+}
+
+fn run(cli: Cli, output: Output) -> Result<Exit, Error> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(WORKER_THREADS)
+        .enable_all()
+        .build()
+        .map_err(|cause| Error::io("start its threads", &cause))?;
+    let outcome = runtime.block_on(async {
+        let context = Context { output, signals: Signals::listen()? };
+        commands::dispatch(&context, cli).await
+    });
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Help and the version arrive here too, as errors that belong on standard output.
+fn report_usage(error: &clap::Error) -> Exit {
+    let mut options = env::args_os().take_while(|arg| arg != "--");
+    if error.use_stderr() && options.any(|arg| arg == "--json") {
+        let text = error.to_string();
+        let (message, hint) = text.split_once("\n\n").unwrap_or((&text, ""));
+        let error = Error::invalid(message.trim_start_matches("error: ")).with_hint(hint.trim());
+        return Output { json: true }.fail(&error);
+    }
+    let _ = error.print();
+    if error.use_stderr() { Exit::Usage } else { Exit::Success }
+}

@@ -135,19 +135,25 @@ impl Running {
     /// All standard output so far, once it holds `text`.
     #[track_caller]
     pub fn wait_for_stdout(&self, text: &str) -> String {
-        self.wait_for(&self.stdout, text)
+        self.wait_for_stdout_times(text, 1)
+    }
+
+    #[track_caller]
+    pub fn wait_for_stdout_times(&self, text: &str, times: usize) -> String {
+        self.wait_for(&self.stdout, text, times)
     }
 
     /// All standard error so far, once it holds `text`.
     #[track_caller]
     pub fn wait_for_stderr(&self, text: &str) -> String {
-        self.wait_for(&self.stderr, text)
+        self.wait_for(&self.stderr, text, 1)
     }
 
     #[track_caller]
-    fn wait_for(&self, capture: &Capture, text: &str) -> String {
-        let seen = capture.text_when(|seen| seen.contains(text));
-        assert!(seen.contains(text), "never printed {text:?}{}", self.printed());
+    fn wait_for(&self, capture: &Capture, text: &str, times: usize) -> String {
+        let enough = |seen: &str| seen.matches(text).count() >= times;
+        let seen = capture.text_when(enough);
+        assert!(enough(&seen), "never printed {text:?}{}", self.printed());
         seen
     }
 

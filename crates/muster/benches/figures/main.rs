@@ -1,0 +1,107 @@
+//! The figures that Muster is held to, measured on the real binary from outside.
+
+#![allow(
+    clippy::print_stdout,
+    clippy::unwrap_used,
+    reason = "a report, which fails as a test does"
+)]
+
+mod replay;
+mod run;
+mod scale;
+
+use std::{
+    env, thread,
+    time::{Duration, Instant},
+};
+
+use muster_testkit::{Muster, Server};
+
+const STARTS: usize = 21;
+const START_TARGET_MS: f64 = 50.0;
+const MEMORY_TARGET_MB: f64 = 25.0;
+const IDLE_TIME: Duration = Duration::from_secs(2);
+
+fn main() {
+    let cores = thread::available_parallelism().unwrap();
+    println!("{} on {} {}, {cores} cores", binary(), env::consts::OS, env::consts::ARCH);
+    start();
+    memory();
+    run::measure();
+    scale::transcript();
+    scale::search();
+}
+
+fn binary() -> String {
+    env::var("MUSTER_BIN").unwrap_or_else(|_| env!("CARGO_BIN_EXE_muster").to_owned())
+}
+
+fn muster() -> Muster {
+    Muster::new(binary())
+}
+
+fn start() {
+    section(
+        "Start to first answer",
+        &format!(
+            "From starting `muster serve` until GET /api/v1/me has answered. Median of {STARTS}."
+        ),
+    );
+    let first_answer = |muster: &Muster| {
+        let started = Instant::now();
+        let server = muster.serve(&[]);
+        assert_eq!(server.get("/api/v1/me").0, 200);
+        milliseconds(started)
+    };
+    let used = muster();
+    first_answer(&used);
+    let [again, first] = medians(STARTS, [&|| first_answer(&used), &|| first_answer(&muster())]);
+    figure("On an existing home", again, "ms", Some(START_TARGET_MS));
+    figure("On a new home", first, "ms", Some(START_TARGET_MS));
+}
+
+fn memory() {
+    let seconds = IDLE_TIME.as_secs();
+    section("Idle memory", &format!("The resident size that ps gives after {seconds} s idle."));
+    let muster = muster();
+    let server = muster.serve(&[]);
+    figure("After the start", idle_megabytes(&muster, &server), "MB", Some(MEMORY_TARGET_MB));
+    let repo = run::prepare(&muster, "instant", &["sh", run::AGENT]);
+    for _ in 0..10 {
+        run::once(&muster, &repo, "instant", run::CHECK);
+    }
+    figure("After ten runs", idle_megabytes(&muster, &server), "MB", Some(MEMORY_TARGET_MB));
+}
+
+fn idle_megabytes(muster: &Muster, server: &Server) -> f64 {
+    thread::sleep(IDLE_TIME);
+    let ps = muster.program("ps").args(["-o", "rss=", "-p", &server.pid().to_string()]).output();
+    let kibibytes: f64 = String::from_utf8(ps.unwrap().stdout).unwrap().trim().parse().unwrap();
+    kibibytes * 1024.0 / 1e6
+}
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1000.0
+}
+
+/// The samplers take turns, so that a busy moment of the machine falls on all of them alike.
+fn medians<const N: usize>(rounds: usize, samplers: [&dyn Fn() -> f64; N]) -> [f64; N] {
+    let rounds: Vec<_> = (0..rounds).map(|_| samplers.map(|sample| sample())).collect();
+    std::array::from_fn(|index| {
+        let mut samples: Vec<_> = rounds.iter().map(|round| round[index]).collect();
+        samples.sort_by(f64::total_cmp);
+        samples[samples.len() / 2]
+    })
+}
+
+fn section(title: &str, method: &str) {
+    println!("\n{title}\n  {}\n", method.replace('\n', "\n  "));
+}
+
+fn figure(name: &str, value: f64, unit: &str, target: Option<f64>) {
+    let against = target.map(|target| {
+        let outcome = if value <= target { "met" } else { "MISSED" };
+        format!("  target {target} {unit}: {outcome}")
+    });
+    println!("  {name:<58}{value:>9.2} {unit:<2}{}", against.unwrap_or_default());
+}

@@ -1,0 +1,326 @@
+//! The command line. Its comments are the help text, and `docs/cli.md` is generated from them.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+};
+
+use clap::{Args, Parser, Subcommand, builder::TypedValueParser, value_parser};
+use clap_complete::Shell;
+use muster_protocol::{Ask, Limits, Trust};
+use serde::de::DeserializeOwned;
+
+pub const AFTER_HELP: &str = "\
+Environment:
+  MUSTER_HOME          Where state lives [default: the platform's data folder]
+  MUSTER_URL           Use the hub at this address instead of the home's own
+  MUSTER_TOKEN         The bearer token for MUSTER_URL
+  MUSTER_DATABASE_URL  The store of any hub that a command starts [default: SQLite in the home]
+  MUSTER_LOG           What goes to logs/ in the home, such as debug [default: info]
+  BROWSER              The program that opens links
+
+Exit codes:
+  0  Success
+  1  The work failed or was refused
+  2  Wrong usage or input
+  3  The run is done, but its check could not run";
+
+/// Puts coding agents to work on a repository and checks what they make.
+///
+/// Without a command, starts Muster, adds the current repository and opens the browser signed in.
+#[derive(Parser)]
+#[command(name = "muster", version, after_long_help = AFTER_HELP, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub web: WebArgs,
+    /// Print only JSON on standard output, errors included
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Give a task to an agent and follow the run to its end
+    Run(Box<RunArgs>),
+    /// List, read, continue and merge runs
+    #[command(subcommand)]
+    Runs(RunsCommand),
+    /// List and add agents
+    #[command(subcommand)]
+    Agents(AgentsCommand),
+    /// Watch a scripted agent fix a sample repository; needs no subscription
+    Demo(WebArgs),
+    /// Start Muster without adding a repository
+    Serve(ServeArgs),
+    /// Check that this machine has what runs need
+    Doctor,
+    /// Call the HTTP API as the owner
+    Api(ApiArgs),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to complete in
+        shell: Shell,
+    },
+    /// The demo's scripted ACP agent
+    #[command(hide = true)]
+    DemoAgent,
+}
+
+#[derive(Args, PartialEq, Default)]
+pub struct WebArgs {
+    /// The address or port to serve on, 127.0.0.1:4717 by default; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub listen: Option<SocketAddr>,
+    /// Print the sign-in link without opening a browser
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(Args)]
+pub struct ServeArgs {
+    #[command(flatten)]
+    pub web: WebArgs,
+    /// Start only the hub, so that nothing runs on this machine
+    #[arg(long, conflicts_with = "roots")]
+    pub no_daemon: bool,
+    /// Allow the repositories under this folder; may be repeated
+    #[arg(long = "root", value_name = "DIR")]
+    pub roots: Vec<PathBuf>,
+    /// Keep the hub's state in PostgreSQL; MUSTER_DATABASE_URL does the same
+    #[arg(long, value_name = "URL")]
+    pub database_url: Option<String>,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// What to do; - reads it from standard input
+    pub task: String,
+    /// Any folder of the repository
+    #[arg(long, value_name = "PATH", default_value = ".")]
+    pub repo: PathBuf,
+    /// The commit to start from; the checked-out one by default
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    /// Start from the checkout's uncommitted changes too
+    #[arg(long)]
+    pub uncommitted: bool,
+    /// The result's branch; made from the task by default
+    #[arg(long, value_name = "NAME")]
+    pub branch: Option<String>,
+    /// The workflow to run; single by default
+    #[arg(long, value_name = "W")]
+    pub workflow: Option<String>,
+    /// The agent; by default the first that can work at this trust
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+    /// Give one of the workflow's roles to an agent; may be repeated
+    #[arg(long = "role", value_name = "ROLE=NAME", value_parser = role)]
+    pub roles: Vec<(String, String)>,
+    /// The model, from `muster agents models`
+    #[arg(long)]
+    pub model: Option<String>,
+    /// The model's effort level
+    #[arg(long)]
+    pub effort: Option<String>,
+    /// The command that judges the result, or '' for none; configured or detected by default
+    #[arg(long, value_name = "CMD")]
+    pub check: Option<String>,
+    /// The command that prepares a fresh checkout, or '' for none
+    #[arg(long, value_name = "CMD")]
+    pub setup: Option<String>,
+    /// What the agent may do without asking; standard by default
+    #[arg(long, value_name = "T", value_parser = choice::<Trust>(&["safe", "standard", "trusted", "full"]))]
+    pub trust: Option<Trust>,
+    /// When to ask for approval; beyond-trust on a terminal, otherwise never
+    #[arg(long, value_name = "WHEN", value_parser = choice::<Ask>(&["never", "beyond-trust", "always"]))]
+    pub ask: Option<Ask>,
+    /// Point the agent at a file or folder of the repository; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub context: Vec<PathBuf>,
+    /// Send a file along with the task; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// Approve plans without asking; the single workflow makes none
+    #[arg(id = "yes", long = "yes")]
+    _yes: bool,
+}
+
+#[derive(Args)]
+pub struct LimitArgs {
+    /// Stop after this many agent turns, retries included
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_steps: Option<u32>,
+    /// Stop after this many minutes, such as 90 or 0.5
+    #[arg(long, value_name = "N", value_parser = positive)]
+    max_minutes: Option<f64>,
+    /// Stop after this many tokens, not counting cache reads
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    max_tokens: Option<u64>,
+    /// Stop at this cost in US dollars, where the provider reports one
+    #[arg(long, value_name = "USD", value_parser = positive)]
+    max_cost: Option<f64>,
+}
+
+impl From<LimitArgs> for Limits {
+    fn from(LimitArgs { max_steps, max_minutes, max_tokens, max_cost }: LimitArgs) -> Self {
+        Self { max_steps, max_minutes, max_tokens, max_cost_usd: max_cost }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum RunsCommand {
+    /// List runs, newest first
+    List(ListArgs),
+    /// Show a run's steps and result
+    Show {
+        #[command(flatten)]
+        run: RunName,
+        /// Also print all that the agent and the check said
+        #[arg(long)]
+        transcript: bool,
+    },
+    /// Stop a run and wait until it has stopped
+    Stop(RunName),
+    /// Go on with a stopped, failed or interrupted run and follow it
+    Resume {
+        #[command(flatten)]
+        run: RunName,
+        #[command(flatten)]
+        limits: LimitArgs,
+    },
+    /// Send a message to a run's agent and follow the run
+    Reply {
+        #[command(flatten)]
+        run: RunName,
+        /// The message; - reads it from standard input
+        text: String,
+        /// Send a file along with the message; may be repeated
+        #[arg(long, value_name = "FILE")]
+        attach: Vec<PathBuf>,
+    },
+    /// Merge a run's result into a local branch
+    Merge(MergeArgs),
+    /// Remove a run's worktree, keeping its branch and its record
+    Archive(RunName),
+}
+
+#[derive(Args)]
+pub struct RunName {
+    /// The run's id, or enough of its start to tell it from the others
+    pub id: String,
+}
+
+#[derive(Args)]
+pub struct ListArgs {
+    /// Only runs whose task holds these words
+    #[arg(long, value_name = "WORDS")]
+    pub search: Option<String>,
+    /// Only runs that are queued, running or waiting
+    #[arg(long)]
+    pub active: bool,
+    /// Only archived runs
+    #[arg(long)]
+    pub archived: bool,
+    /// At most this many; 30 by default, or all with --json
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub limit: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    #[command(flatten)]
+    pub run: RunName,
+    /// The branch to merge into; the run's base by default
+    #[arg(long, value_name = "BRANCH")]
+    pub into: Option<String>,
+    /// Land the result as one commit
+    #[arg(long)]
+    pub squash: bool,
+    /// The commit's message; made from the task by default
+    #[arg(long, short, value_name = "TEXT")]
+    pub message: Option<String>,
+    /// On a conflict, have the agent resolve it, and merge unless the check then fails
+    #[arg(long)]
+    pub resolve: bool,
+}
+
+#[derive(Subcommand)]
+pub enum AgentsCommand {
+    /// List agents; installed providers appear by themselves
+    List,
+    /// Add an agent
+    Add(AddAgentArgs),
+    /// Remove an agent; its runs stay
+    Remove {
+        /// The agent's name
+        name: String,
+    },
+    /// List the models and effort levels that an agent's provider offers
+    Models {
+        /// The agent's name
+        name: String,
+    },
+}
+
+#[derive(Args)]
+pub struct AddAgentArgs {
+    /// The name to give to --agent
+    pub name: String,
+    /// The agent is the program after --, which speaks the Agent Client Protocol
+    #[arg(long, requires = "command", required_unless_present = "provider")]
+    pub acp: bool,
+    /// Instead of --acp: an installed provider, such as claude or codex
+    #[arg(long, conflicts_with_all = ["acp", "command"])]
+    pub provider: Option<String>,
+    /// The agent's model
+    #[arg(long)]
+    pub model: Option<String>,
+    /// The model's effort level
+    #[arg(long)]
+    pub effort: Option<String>,
+    /// The program and its arguments
+    #[arg(last = true)]
+    pub command: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ApiArgs {
+    /// GET, POST, PUT or DELETE
+    pub method: String,
+    /// Such as /api/v1/me or W/runs, where W stands for the workspace's routes
+    pub path: String,
+    /// The JSON body; read from standard input when that is a pipe or a file
+    #[arg(long, short, value_name = "JSON")]
+    pub data: Option<String>,
+}
+
+/// One of `names`, which are a wire enum's values with hyphens for underscores.
+fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    clap::builder::PossibleValuesParser::new(names)
+        .try_map(|name| serde_json::from_value(name.replace('-', "_").into()))
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    if let Ok(port) = text.trim_start_matches(':').parse() {
+        return Ok(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    }
+    let found = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("expected an address and a port, such as 127.0.0.1:4717")
+}
+
+fn role(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('=').filter(|(role, name)| !role.is_empty() && !name.is_empty());
+    parts.map(|(role, name)| (role.to_owned(), name.to_owned())).ok_or("expected ROLE=NAME")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or("expected a number above zero")
+}

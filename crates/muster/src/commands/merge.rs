@@ -1,0 +1,68 @@
+//! `muster runs merge`.
+
+use muster_protocol::{Error, ErrorCode, MergeOutcome, NewMerge, NewResolution, Run};
+
+use super::runs::find;
+use crate::{
+    cli::MergeArgs,
+    client::Client,
+    exit::Exit,
+    follow::{Follower, ending},
+    output::{Tone, note, warn},
+    session::Context,
+    wording::{shell_line, short_commit, word},
+};
+
+pub async fn merge(context: &Context, client: &Client, args: MergeArgs) -> Result<Exit, Error> {
+    let run = find(client, &args.run).await?;
+    let outcome = match request(client, &run, &args).await {
+        Err(error) if error.code == ErrorCode::MergeConflict && args.resolve => {
+            warn(&Error { hint: None, ..error });
+            let path = format!("W/runs/{}/resolve-conflicts", run.id);
+            let resolution = NewResolution { into: args.into.clone() };
+            let action = client.post(&path, &resolution);
+            let run = Follower::after(context, client, &run, action).await?.finish().await?;
+            if Exit::of_run(&run) != Exit::Success || context.signals.has_arrived() {
+                note(Tone::Warning.of("Nothing was merged."));
+                ending::conclude(context.output, &run);
+                return Ok(Exit::Failed);
+            }
+            request(client, &run, &args).await?
+        }
+        Err(error) if error.code == ErrorCode::MergeConflict => {
+            let command = with_resolve(&run, &args);
+            return Err(error.with_hint(format!("To have the agent resolve it, run: {command}")));
+        }
+        other => other?,
+    };
+
+    let MergeOutcome { into, commit, run, .. } = &outcome;
+    outcome.warnings.iter().for_each(|warning| warn(&Error::conflict(warning)));
+    let line = if outcome.already_merged {
+        format!("{into} holds this result already, so nothing changed.").into()
+    } else {
+        let verb = if args.squash { "Squashed" } else { "Merged" };
+        let facts = format!(" as {}. Its verdict is {}.", short_commit(commit), word(run.verdict));
+        Tone::Good.of(format!("{verb} into {into}")).and(Tone::Plain, facts)
+    };
+    context.output.answer(&outcome, [line]);
+    Ok(Exit::Success)
+}
+
+async fn request(client: &Client, run: &Run, args: &MergeArgs) -> Result<MergeOutcome, Error> {
+    let merge = NewMerge {
+        into: args.into.clone(),
+        squash: Some(args.squash),
+        message: args.message.clone(),
+        ..NewMerge::default()
+    };
+    client.post(&format!("W/runs/{}/merge", run.id), &merge).await
+}
+
+fn with_resolve(run: &Run, args: &MergeArgs) -> String {
+    let mut words = vec!["muster", "runs", "merge", run.id.as_str(), "--resolve"];
+    words.extend(args.into.iter().flat_map(|branch| ["--into", branch]));
+    words.extend(args.squash.then_some("--squash"));
+    words.extend(args.message.iter().flat_map(|message| ["--message", message]));
+    shell_line(words)
+}

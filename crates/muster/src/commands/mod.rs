@@ -1,0 +1,51 @@
+//! One module for each command, or family of commands.
+
+pub mod agents;
+mod api;
+mod doctor;
+mod merge;
+pub mod open;
+pub mod run;
+mod runs;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use muster_protocol::Error;
+
+use crate::{
+    cli::{Cli, Command, WebArgs},
+    demo,
+    exit::Exit,
+    output::{Output, write_stdout},
+    session::Context,
+};
+
+pub async fn dispatch(context: &Context, cli: Cli) -> Result<Exit, Error> {
+    let Some(command) = cli.command else { return open::open(context, cli.web).await };
+    if cli.web != WebArgs::default() {
+        return Err(Error::invalid("--listen and --no-open go after the command that takes them.")
+            .with_hint("For example: muster serve --no-open"));
+    }
+    match command {
+        Command::Run(args) => run::run(context, *args).await,
+        Command::Runs(command) => runs::runs(context, command).await,
+        Command::Agents(command) => agents::agents(context, command).await,
+        Command::Demo(args) => demo::demo(context, args).await,
+        Command::Serve(args) => open::serve(context, args).await,
+        Command::Doctor => doctor::doctor(context).await,
+        Command::Api(args) => api::api(context, args).await,
+        Command::Completions { shell } => Ok(completions(context.output, shell)),
+        Command::DemoAgent => context.signals.during(demo::agent::serve()).await,
+    }
+}
+
+fn completions(output: Output, shell: Shell) -> Exit {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "muster", &mut script);
+    if output.json {
+        output.data(&serde_json::json!({ "script": String::from_utf8_lossy(&script) }));
+    } else {
+        write_stdout(&script);
+    }
+    Exit::Success
+}

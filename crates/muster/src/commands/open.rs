@@ -1,0 +1,117 @@
+//! `muster` and `muster serve`: a hub that stays, and a signed-in way into it.
+
+use std::{env, path::Path};
+
+use muster_protocol::{
+    Error, ErrorCode, IssuedToken, NewSignInLink, NewToken, SignInLink, VERSION,
+};
+use serde_json::json;
+
+use super::run::add_repository;
+use crate::{
+    cli::{ServeArgs, WebArgs},
+    client::Client,
+    exit::Exit,
+    host::{DEFAULT_ADDRESS, Hosting, Lifetime},
+    input,
+    output::{Output, Tone, note, warn},
+    session::{Context, Session},
+};
+
+pub async fn open(context: &Context, args: WebArgs) -> Result<Exit, Error> {
+    let hosting = Hosting { lifetime: Lifetime::Lasting(args.listen), ..Hosting::default() };
+    let session = Session::open(context, hosting).await?;
+    let next = match add_repository(&session.client, Path::new(".")).await {
+        Ok(repository) => Some(format!("/?repo={}", repository.id)),
+        Err(error) if error.code == ErrorCode::NotGit => {
+            note("This folder is in no git repository, so pick one in the browser.");
+            None
+        }
+        Err(error) => {
+            warn(&error);
+            None
+        }
+    };
+    Ok(welcome(context, session, &args, next).await)
+}
+
+pub async fn serve(context: &Context, args: ServeArgs) -> Result<Exit, Error> {
+    let ServeArgs { web, no_daemon, roots, database_url } = args;
+    if let Some(root) = roots.iter().find(|root| !root.is_dir()) {
+        return Err(Error::invalid(format!("--root {} is not a folder.", root.display())));
+    }
+    let roots = roots.iter().map(|root| input::absolute(root).map(Into::into));
+    let hosting = Hosting {
+        lifetime: Lifetime::Lasting(Some(web.listen.unwrap_or(DEFAULT_ADDRESS))),
+        no_daemon,
+        roots: roots.collect::<Result<_, _>>()?,
+        database_url,
+    };
+    Ok(welcome(context, Session::host(context, hosting).await?, &web, None).await)
+}
+
+async fn welcome(
+    context: &Context,
+    mut session: Session,
+    args: &WebArgs,
+    next: Option<String>,
+) -> Exit {
+    let outcome = announce(context.output, &session, args, next).await;
+    if outcome.is_ok() {
+        session.hold(context).await;
+    }
+    session.close(context, outcome).await
+}
+
+async fn announce(
+    output: Output,
+    session: &Session,
+    args: &WebArgs,
+    next: Option<String>,
+) -> Result<Exit, Error> {
+    let client = &session.client;
+    let state = if session.is_owner() { "is ready" } else { "already runs" };
+    let url = &client.me.url;
+    output.say(Tone::Strong.of("Muster").and(Tone::Plain, format!(" {VERSION} {state} at {url}")));
+    if session.is_owner() && args.listen.is_some_and(|address| !address.ip().is_loopback()) {
+        let error = Error::invalid("Other machines can reach this address, over plain HTTP.");
+        warn(&error.with_hint("Outside a network that you trust, use an SSH tunnel instead."));
+    }
+    let page = sign_in(output, client, next, !args.no_open).await?;
+    if output.json {
+        let name = NewToken { name: "command line".to_owned() };
+        let IssuedToken { token, .. } = client.post("W/tokens", &name).await?;
+        let workspace = &client.me.workspace_id;
+        output.data(&json!({ "url": url, "token": token, "workspaceId": workspace, "page": page }));
+    }
+    Ok(Exit::Success)
+}
+
+/// Prints and returns a link that signs in and then shows the page `next`.
+pub async fn sign_in(
+    output: Output,
+    client: &Client,
+    next: Option<String>,
+    open_browser: bool,
+) -> Result<String, Error> {
+    let SignInLink { url, .. } =
+        client.post("/api/v1/sign-in-links", &NewSignInLink { next }).await?;
+    let opened = open_browser && browse(&url);
+    let lead = if opened { "Opening your browser. If nothing appears, use" } else { "Open" };
+    output.say(format!("{lead} this sign-in link, which works for ten minutes:"));
+    output.say(Tone::Plain.of("\n  ").and(Tone::Action, &url).and(Tone::Plain, "\n"));
+    Ok(url)
+}
+
+fn browse(url: &str) -> bool {
+    let set = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    if let Some(browser) = set("BROWSER") {
+        return open::with_detached(url, browser).is_ok();
+    }
+    // Without a desktop, the opener would start a text browser that nobody can see.
+    let has_desktop = cfg!(target_os = "macos")
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"]
+            .into_iter()
+            .any(|it| set(it).is_some());
+    has_desktop && open::that_detached(url).is_ok()
+}

@@ -1,0 +1,82 @@
+//! `muster run`. Its input is read and checked before any hub starts.
+
+use std::{collections::BTreeMap, path::Path};
+
+use muster_protocol::{Ask, Error, NewRepository, NewRun, Repository, RoleAgents};
+
+use crate::{
+    cli::RunArgs,
+    client::Client,
+    exit::Exit,
+    follow::{Follower, can_ask},
+    input,
+    session::Context,
+};
+
+pub async fn run(context: &Context, args: RunArgs) -> Result<Exit, Error> {
+    let attachments = input::attachments(&args.attach)?;
+    let task = context.signals.during(input::text(args.task)).await?;
+    context
+        .with_hub(async |client| {
+            let repository = add_repository(client, &args.repo).await?;
+            let in_repository = |path: &_| context_path(Path::new(&repository.path), path);
+            let request = NewRun {
+                task,
+                workflow: args.workflow,
+                agent: args.agent,
+                roles: roles(args.roles),
+                model: args.model,
+                effort: args.effort,
+                base: args.base,
+                uncommitted: Some(args.uncommitted),
+                branch: args.branch,
+                check: args.check,
+                setup: args.setup,
+                trust: args.trust,
+                // A question that nobody can answer would hold the run for ever.
+                ask: args.ask.or((!can_ask()).then_some(Ask::Never)),
+                limits: Some(args.limits.into()),
+                context: Some(args.context.iter().map(|path| in_repository(path)).collect()),
+                attachments,
+                ..request_in(&repository)
+            };
+            Follower::new(context, client, client.post("W/runs", &request).await?).conclude().await
+        })
+        .await
+}
+
+/// Adding the repository that holds `folder` also allows it on this machine.
+pub async fn add_repository(client: &Client, folder: &Path) -> Result<Repository, Error> {
+    let path = input::absolute(folder)?;
+    client.post("W/repositories", &NewRepository { path, machine_id: None, project_id: None }).await
+}
+
+pub fn request_in(repository: &Repository) -> NewRun {
+    NewRun {
+        repo: repository.path.clone(),
+        machine_id: Some(repository.machine_id.clone()),
+        project_id: Some(repository.project_id.clone()),
+        ..NewRun::default()
+    }
+}
+
+fn roles(pairs: Vec<(String, String)>) -> Option<BTreeMap<String, RoleAgents>> {
+    let mut roles = BTreeMap::<_, Vec<_>>::new();
+    for (role, agent) in pairs {
+        roles.entry(role).or_default().push(agent);
+    }
+    let many = |(role, agents)| (role, RoleAgents::Many(agents));
+    (!roles.is_empty()).then(|| roles.into_iter().map(many).collect())
+}
+
+/// A shell completes paths from the current folder, and the API takes them from the repository's
+/// root. The last part is not resolved, so that the daemon can refuse a link.
+fn context_path(root: &Path, given: &Path) -> String {
+    let from_here = || {
+        given.symlink_metadata().ok()?;
+        let absolute = std::path::absolute(given).ok()?;
+        let resolved = absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?);
+        Some(resolved.strip_prefix(root).ok()?.to_owned())
+    };
+    from_here().as_deref().unwrap_or(given).to_string_lossy().into_owned()
+}

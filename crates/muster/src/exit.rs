@@ -1,0 +1,47 @@
+//! Exit codes. Scripts rely on them, and this is the one place that chooses them.
+
+use std::process::ExitCode;
+
+use muster_protocol::{ErrorCode, Run, RunStatus, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success = 0,
+    /// The work failed or was refused.
+    Failed = 1,
+    /// Wrong usage or input.
+    Usage = 2,
+    /// The verdict is `unknown` although there is a check.
+    Unknown = 3,
+}
+
+impl Exit {
+    pub fn of_error(code: ErrorCode) -> Self {
+        use ErrorCode::*;
+        match code {
+            InvalidRequest | UnknownRef | InvalidTarget | NotFound | TooLarge | NotGit
+            | NoCommits | NoMergeBase | UnsupportedTarget | RepositoryMissing | InvalidConfig => {
+                Self::Usage
+            }
+            Unauthenticated | Forbidden | Conflict | AgentUnavailable | MergeConflict
+            | MergeRefused | GitFailed | StorageFull | Internal | MachineOffline
+            | MachineTimeout | HubUnreachable => Self::Failed,
+        }
+    }
+
+    pub fn of_run(run: &Run) -> Self {
+        match run.verdict {
+            _ if run.status != RunStatus::Done => Self::Failed,
+            Verdict::Verified | Verdict::Passed => Self::Success,
+            Verdict::Flagged | Verdict::Failed => Self::Failed,
+            Verdict::Unknown if run.check.is_none() => Self::Success,
+            Verdict::Unknown => Self::Unknown,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}

@@ -1,0 +1,49 @@
+//! Numbers, times and states in words.
+
+use std::time::Duration;
+
+use muster_protocol::Timestamp;
+use serde::Serialize;
+
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn duration(time: Duration) -> String {
+    match time.as_secs() {
+        0 => format!("{} ms", time.as_millis()),
+        1..10 => format!("{:.1} s", time.as_secs_f64()),
+        seconds @ 10..60 => format!("{seconds} s"),
+        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+pub fn age(then: Timestamp) -> String {
+    match Timestamp::now().since(then).as_secs() / 60 {
+        0 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..1440 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} ago", count(minutes / 1440, "day")),
+    }
+}
+
+/// A wire enum's own word, so that the CLI, the API and the web app say the same.
+pub fn word(value: impl Serialize) -> String {
+    serde_json::to_value(value).unwrap_or_default().as_str().unwrap_or_default().replace('_', " ")
+}
+
+pub fn short_commit(commit: &str) -> &str {
+    commit.get(..8).unwrap_or(commit)
+}
+
+/// `text` on one line of bounded length.
+pub fn one_line(text: &str, max_columns: usize) -> String {
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    console::truncate_str(&words, max_columns, "…").into_owned()
+}
+
+/// Words as a shell would take them, for a command that a person may copy.
+pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+}

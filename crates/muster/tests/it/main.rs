@@ -1,0 +1,12 @@
+//! The binary, tested from outside as people and scripts use it.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail as its body does")]
+
+mod commands;
+mod crate_graph;
+mod demo;
+mod fixture;
+mod lifecycle;
+mod run_command;
+mod terminal;
+mod web_app;

@@ -1,0 +1,219 @@
+//! Runs, driven through the binary's API with real git and a scripted agent.
+
+mod checks;
+mod context;
+mod conversation;
+mod crashes;
+mod failures;
+mod full_disk;
+mod limits;
+mod merging;
+mod real_agents;
+mod refusals;
+mod worktrees;
+
+use std::{
+    fs,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    thread,
+    time::{Duration, Instant},
+};
+
+use muster_testkit::{Muster, ScriptedAgent, Server, TestRepo};
+use serde_json::{Value, json};
+
+const CHECK: &str = "grep -x fixed sum.txt";
+
+fn muster() -> Muster {
+    Muster::new(env!("CARGO_BIN_EXE_muster"))
+}
+
+fn broken_repo() -> TestRepo {
+    TestRepo::with_commit([("sum.txt", "broken\n"), ("notes.txt", "notes\n"), (".gitignore", ".env\nbuild/\n")])
+}
+
+fn write(path: &str, text: &str) -> Value {
+    json!({"write": {"path": path, "text": text}})
+}
+
+fn fix() -> Value {
+    write("sum.txt", "fixed\n")
+}
+
+/// A hub that serves one repository, with a scripted agent named `bot`.
+struct Scene {
+    server: Server,
+    muster: Muster,
+    repo: TestRepo,
+    agent: ScriptedAgent,
+}
+
+impl Scene {
+    fn new(turns: Value) -> Self {
+        Self::with(muster(), broken_repo(), json!({"turns": turns}))
+    }
+
+    fn with(muster: Muster, repo: TestRepo, script: Value) -> Self {
+        let server = muster.serve(&["--root", repo.path().to_str().unwrap()]);
+        let agent = ScriptedAgent::new(script);
+        ok(server.post("W/agents", json!({"name": "bot", "command": agent.command()})));
+        Self { server, muster, repo, agent }
+    }
+
+    fn crash(self) -> Self {
+        self.server.kill9();
+        Self { server: self.muster.serve(&[]), ..self }
+    }
+
+    fn restart(self) -> Self {
+        self.server.terminate().expect_code(0);
+        Self { server: self.muster.serve(&[]), ..self }
+    }
+
+    fn request(&self, options: Value) -> (u16, Value) {
+        let mut request = json!({"task": "Fix the sum", "repo": self.repo.path(), "agent": "bot", "trust": "full", "check": CHECK});
+        request.as_object_mut().unwrap().extend(options.as_object().unwrap().clone());
+        self.server.post("W/runs", request)
+    }
+
+    #[track_caller]
+    fn start(&self, options: Value) -> Value {
+        ok(self.request(options))
+    }
+
+    #[track_caller]
+    fn run(&self, options: Value) -> Value {
+        self.ended(&self.start(options))
+    }
+
+    #[track_caller]
+    fn until(&self, run: &Value, wanted: impl Fn(&Value) -> bool) -> Value {
+        self.server.wait_for_run(text(&run["id"]), wanted)
+    }
+
+    #[track_caller]
+    fn ended(&self, run: &Value) -> Value {
+        self.until(run, |run| !matches!(text(&run["status"]), "queued" | "running" | "waiting"))
+    }
+
+    fn post(&self, run: &Value, action: &str, body: Value) -> (u16, Value) {
+        self.server.post(&format!("W/runs/{}/{action}", text(&run["id"])), body)
+    }
+
+    #[track_caller]
+    fn reply(&self, run: &Value, words: &str) -> Value {
+        self.ended(&ok(self.post(run, "messages", json!({"text": words}))))
+    }
+
+    #[track_caller]
+    fn resume(&self, run: &Value) -> Value {
+        self.ended(&ok(self.post(run, "resume", json!({}))))
+    }
+
+    #[track_caller]
+    fn stop(&self, run: &Value) -> Value {
+        self.ended(&ok(self.post(run, "stop", json!({}))))
+    }
+
+    /// The transcript's last page.
+    fn entries(&self, run: &Value) -> Vec<Value> {
+        let page = ok(self.server.get(&format!("W/runs/{}/transcript", text(&run["id"]))));
+        list(&page["events"]).iter().map(|event| event["entry"].clone()).collect()
+    }
+
+    fn configure(&self, changes: Value) {
+        let machine = ok(self.server.get("/api/v1/me"))["machineId"].clone();
+        let path = format!("W/machines/{}/settings", text(&machine));
+        let mut settings = ok(self.server.get(&path));
+        settings.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        ok(self.server.put(&path, settings));
+    }
+
+    /// A file of the run's result.
+    fn show(&self, run: &Value, path: &str) -> String {
+        self.repo.git(&["show", &format!("{}:{path}", text(&run["results"][0]["branch"]))])
+    }
+
+    fn changed_files(&self, run: &Value) -> String {
+        self.repo.git(&["diff", "--name-only", text(&run["base"]["commit"]), text(&run["results"][0]["branch"])])
+    }
+
+    /// A path through which a test and a script signal each other.
+    fn flag(&self, name: &str) -> PathBuf {
+        self.repo.beside(name)
+    }
+
+    fn script(&self, turns: Value) {
+        self.agent.set_script(json!({"turns": turns}));
+    }
+}
+
+#[track_caller]
+fn ok((status, body): (u16, Value)) -> Value {
+    assert!((200..300).contains(&status), "{status}: {body:#}");
+    body
+}
+
+/// The error, after checking its code and that it says `words`.
+#[track_caller]
+fn refused((_, body): (u16, Value), code: &str, words: &str) -> Value {
+    assert_eq!(body["error"]["code"], code, "{body:#}");
+    assert!(body["error"].to_string().contains(words), "{body:#}");
+    body["error"].clone()
+}
+
+#[track_caller]
+fn assert_ended(run: &Value, status: &str, verdict: &str) {
+    assert_eq!((text(&run["status"]), text(&run["verdict"])), (status, verdict), "{run:#}");
+}
+
+#[track_caller]
+fn assert_halted(run: &Value, status: &str, cause: &str, words: &str) {
+    assert_eq!((&run["status"], &run["cause"]), (&json!(status), &json!(cause)), "{run:#}");
+    assert!(format!("{} {}", run["reason"], run["hint"]).contains(words), "{run:#}");
+}
+
+#[track_caller]
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
+}
+
+#[track_caller]
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+/// Such as "worktree:done turn:running".
+fn steps(run: &Value) -> String {
+    let steps = list(&run["steps"]).iter().map(|step| format!("{}:{}", text(&step["kind"]), text(&step["status"])));
+    steps.collect::<Vec<_>>().join(" ")
+}
+
+fn notices(run: &Value) -> String {
+    list(&run["steps"]).iter().flat_map(|step| list(&step["notices"])).map(text).collect::<Vec<_>>().join("\n")
+}
+
+fn worktree(run: &Value) -> &Path {
+    text(&run["results"][0]["worktree"]).as_ref()
+}
+
+fn install_script(path: &Path, body: &str) {
+    let _ = fs::remove_file(path);
+    fs::write(path, format!("#!/bin/sh\n{body}\n")).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[track_caller]
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(180), "never happened: {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn is_alive(muster: &Muster, pid: impl ToString) -> bool {
+    let state = muster.program("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap().stdout;
+    !state.trim_ascii().is_empty() && !state.trim_ascii().starts_with(b"Z")
+}
