@@ -77,7 +77,7 @@ impl Repository {
     async fn merge_now(&self, spec: &MergeSpec, squash: bool, message: String) -> Result<Merged> {
         let _turn = lock_repository(&self.common_dir, "merge").await?;
         let target = self.target(&spec.into).await?;
-        self.require_idle(&target)?;
+        self.require_idle(&target).await?;
         let (tree, fit) = match self.work_out(spec, &target).await? {
             Outcome::AlreadyMerged => {
                 return Ok(Merged {

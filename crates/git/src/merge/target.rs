@@ -18,12 +18,11 @@ const HOLDS: [(&str, &str); 4] = [
     ("rebase-apply/head-name", "it is being rebased"),
     ("BISECT_START", "it is being bisected"),
 ];
+const PICKING: &str = "a cherry-pick or revert is in progress";
 /// Files that show an unfinished operation on the checked-out branch.
-const UNFINISHED: [(&str, &str); 5] = [
+const UNFINISHED: [(&str, &str); 3] = [
     ("MERGE_HEAD", "a merge is in progress"),
-    ("CHERRY_PICK_HEAD", "a cherry-pick is in progress"),
-    ("REVERT_HEAD", "a revert is in progress"),
-    ("sequencer", "a cherry-pick or revert is in progress"),
+    ("sequencer", PICKING),
     ("rebase-apply", "patches are being applied"),
 ];
 
@@ -61,7 +60,7 @@ impl Repository {
         Ok(target)
     }
 
-    pub(super) fn require_idle(&self, target: &Target) -> Result<()> {
+    pub(super) async fn require_idle(&self, target: &Target) -> Result<()> {
         let main = self.common_dir.parent().filter(|_| self.site.git_dir != self.common_dir);
         let mut checkouts = vec![(main.unwrap_or(self.root()).to_owned(), self.common_dir.clone())];
         for registration in self.registrations()? {
@@ -79,6 +78,11 @@ impl Repository {
             }
         }
         let Some(checkout) = &target.checkout else { return Ok(()) };
+        // These two are refs, which are not always files.
+        if checkout.commits(["CHERRY_PICK_HEAD", "REVERT_HEAD"]).await?.iter().any(Option::is_some)
+        {
+            return Err(target.busy(PICKING, &checkout.folder));
+        }
         match UNFINISHED.iter().find(|(file, _)| checkout.git_dir.join(file).exists()) {
             Some((_, activity)) => Err(target.busy(activity, &checkout.folder)),
             None => Ok(()),

@@ -90,7 +90,7 @@ async fn a_branch_in_the_middle_of_an_operation_is_refused() {
         (&["rebase", "--apply", "side"], "being rebased"),
         (&["bisect", "start", "HEAD", "HEAD~2"], "being bisected"),
         (&["merge", "side"], "a merge is in progress"),
-        (&["cherry-pick", "side"], "a cherry-pick is in progress"),
+        (&["cherry-pick", "side"], "a cherry-pick or revert is in progress"),
         (&["merge", "--squash", "side"], "unresolved conflicts"),
     ] {
         let f = Fixture::new().await;
