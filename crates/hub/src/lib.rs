@@ -1,1 +1,94 @@
-//! HTTP, authorization and routing.
+//! The hub authorizes, stores and routes. It never touches a repository or starts a program:
+//! whatever needs a machine is asked of that machine's daemon over its link.
+
+mod access;
+mod features;
+mod http;
+mod links;
+
+use std::{ops::Deref, sync::Arc};
+
+use muster_protocol::{Error, IssuedToken, SignInLink, WorkspaceId};
+use muster_store::{Member, Store};
+use tokio::sync::watch;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+pub use http::openapi;
+
+use http::Site;
+use links::Links;
+
+#[derive(Clone, Debug)]
+pub struct HubOptions {
+    /// Where the hub listens, such as `http://127.0.0.1:4717`. With a wildcard address it answers
+    /// to every IP address, and its links name loopback.
+    pub url: String,
+    /// Names the owner if this is the store's first start.
+    pub owner_name: String,
+    /// The hub was started by a command, and ends once it is idle.
+    pub transient: bool,
+}
+
+#[derive(Clone)]
+pub struct Hub(Arc<Shared>);
+
+/// What all clones of a [`Hub`] share.
+pub struct Shared {
+    store: Store,
+    owner: Member,
+    site: Site,
+    transient: bool,
+    links: Links,
+    /// Changes whenever a credential is revoked, so that open sockets look at theirs again.
+    revocations: watch::Sender<()>,
+    closing: CancellationToken,
+    sockets: TaskTracker,
+}
+
+impl Deref for Hub {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl Hub {
+    pub async fn start(store: Store, options: HubOptions) -> Result<Self, Error> {
+        Ok(Self(Arc::new(Shared {
+            site: Site::new(&options.url)?,
+            owner: store.first_owner(&options.owner_name).await?,
+            store,
+            transient: options.transient,
+            links: Links::default(),
+            revocations: watch::Sender::new(()),
+            closing: CancellationToken::new(),
+            sockets: TaskTracker::new(),
+        })))
+    }
+
+    pub fn workspace_id(&self) -> WorkspaceId {
+        self.owner.workspace_id.clone()
+    }
+
+    /// The address to open in a browser on this machine.
+    pub fn url(&self) -> String {
+        self.site.origin()
+    }
+
+    pub async fn issue_owner_token(&self, name: &str) -> Result<IssuedToken, Error> {
+        features::tokens::issue(self, &self.owner, name).await
+    }
+
+    /// A link that signs the owner in and then opens the page at `next`.
+    pub async fn sign_in_link(&self, next: Option<&str>) -> Result<SignInLink, Error> {
+        features::sign_in::link(self, &self.owner, next).await
+    }
+
+    /// Closes every event socket. Links stay open, so that a daemon can make its last report.
+    pub async fn shutdown(&self) {
+        self.closing.cancel();
+        self.sockets.close();
+        self.sockets.wait().await;
+    }
+}

@@ -1,1 +1,62 @@
-//! The hub's SQL and migrations.
+//! The hub's SQL and migrations. Each query is written once, for SQLite and PostgreSQL alike.
+//!
+//! Reads never wait for writes. The writes of one workspace take turns, and each commits together
+//! with the events that announce it.
+
+mod agents;
+mod channels;
+mod credentials;
+mod database;
+mod events;
+mod failure;
+mod location;
+mod machines;
+mod members;
+mod migrate;
+mod projects;
+mod repositories;
+mod reviews;
+mod runs;
+mod search;
+mod value;
+
+use muster_protocol::Error;
+use tokio::sync::broadcast;
+
+pub use channels::ThreadRoot;
+pub use credentials::{Credential, CredentialKind, NewCredential};
+pub use events::{Backlog, KEPT_EVENTS, Notice};
+pub use location::StoreLocation;
+pub use machines::MachineRecord;
+pub use members::{Member, WorkspaceRole};
+pub use projects::ProjectRole;
+pub use reviews::Review;
+
+use database::Database;
+
+/// How far a subscriber may fall behind before it is told that it lagged.
+const NOTICE_BACKLOG: usize = 1024;
+
+#[derive(Clone)]
+pub struct Store {
+    database: Database,
+    notices: broadcast::Sender<Notice>,
+}
+
+impl Store {
+    /// Connects and brings the schema up to date. A store from a newer Muster is left untouched.
+    pub async fn open(location: StoreLocation) -> Result<Self, Error> {
+        let database = Database::connect(&location).await?;
+        if let Err(error) = migrate::run(&database).await {
+            database.close().await;
+            let message = format!("Muster could not open its store in {location}. {error}");
+            return Err(Error { message, ..error });
+        }
+        Ok(Self { database, notices: broadcast::Sender::new(NOTICE_BACKLOG) })
+    }
+
+    /// Waits for the queries under way, then closes every connection.
+    pub async fn close(&self) {
+        self.database.close().await;
+    }
+}

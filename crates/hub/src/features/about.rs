@@ -1,0 +1,46 @@
+//! What a client asks first: whether the hub is up, who they are, and what it offers.
+
+use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
+use muster_protocol::{Health, Me, VERSION};
+use utoipa_axum::routes;
+
+use crate::{
+    Hub,
+    access::{Action, Caller},
+    http::Routes,
+};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .open(routes!(get_health))
+        .answered(Action::UseWorkspace, routes!(get_me))
+        .answered(Action::UseWorkspace, routes!(get_openapi))
+}
+
+/// Whether the hub is up
+#[utoipa::path(get, path = "/api/v1/health", responses((status = 200, body = Health)))]
+async fn get_health() -> Json<Health> {
+    Json(Health { version: VERSION.to_owned() })
+}
+
+/// The caller, and the hub that it reached
+#[utoipa::path(get, path = "/api/v1/me", responses((status = 200, body = Me)))]
+async fn get_me(State(hub): State<Hub>, Extension(caller): Extension<Caller>) -> Json<Me> {
+    let member = caller.member;
+    let machine = hub.links.local_machine().filter(|machine| machine.owner_id == member.id);
+    Json(Me {
+        member_id: member.id,
+        name: member.name,
+        workspace_id: member.workspace_id,
+        machine_id: machine.map(|machine| machine.id),
+        version: VERSION.to_owned(),
+        url: hub.url(),
+        transient: hub.transient,
+    })
+}
+
+/// This document
+#[utoipa::path(get, path = "/api/v1/openapi.json", responses((status = 200, body = Object)))]
+async fn get_openapi() -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], crate::openapi())
+}

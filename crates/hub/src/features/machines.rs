@@ -1,0 +1,145 @@
+//! Machines. Every member sees that one exists; only its owner sees anything on it.
+
+use axum::{
+    Extension, Json,
+    extract::{Path, State},
+};
+use muster_protocol::{
+    Diagnosis, Error, ErrorCode, FolderListing, FolderQuery, Machine, MachineId, MachineList,
+    MachineSettings, ModelList, ProviderList, ProviderQuery,
+    link::{Diagnose, GetSettings, ListFolders, ListModels, ListProviders, PutSettings},
+};
+use muster_store::MachineRecord;
+use serde::Deserialize;
+use utoipa_axum::routes;
+
+use crate::{
+    Hub,
+    access::{Action, Caller, require},
+    http::{Answer, Body, Params, Routes},
+};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .answered(Action::UseWorkspace, routes!(list_machines))
+        .relayed(Action::UseMachine, routes!(list_folders))
+        .relayed(Action::UseMachine, routes!(list_providers))
+        .relayed(Action::UseMachine, routes!(list_models))
+        .relayed(Action::UseMachine, routes!(get_settings, put_settings))
+        .relayed(Action::UseMachine, routes!(get_diagnosis))
+}
+
+/// The caller's machines: the hub's own first, then those that are online.
+pub(super) async fn own_machines(hub: &Hub, caller: &Caller) -> Result<Vec<MachineRecord>, Error> {
+    let mut machines = hub.store.machines(caller.workspace()).await?;
+    machines.retain(|machine| machine.owner_id == caller.member.id);
+    let local = hub.links.local_machine().map(|local| local.id);
+    machines.sort_by_cached_key(|machine| {
+        (Some(&machine.id) != local.as_ref(), !hub.links.is_online(&machine.id))
+    });
+    Ok(machines)
+}
+
+/// The machine that a body names, which must be the caller's, or else their first.
+pub(super) async fn own_machine(
+    hub: &Hub,
+    caller: &Caller,
+    named: Option<&MachineId>,
+) -> Result<MachineRecord, Error> {
+    let Some(id) = named else {
+        return own_machines(hub, caller).await?.into_iter().next().ok_or_else(|| {
+            Error::new(ErrorCode::MachineOffline, "No machine of yours is linked to this hub.")
+                .with_hint("Start Muster with its daemon on the machine that has the repository.")
+        });
+    };
+    let machine = hub.store.machine(caller.workspace(), id).await?;
+    let machine = machine.ok_or_else(|| Error::not_found("There is no such machine."))?;
+    require(
+        Action::UseMachine,
+        caller.standing(hub, Some(&machine.owner_id), None).await?,
+        "machine",
+    )?;
+    Ok(machine)
+}
+
+/// The workspace's machines
+#[utoipa::path(get, path = "/machines", responses((status = 200, body = MachineList)))]
+async fn list_machines(
+    State(hub): State<Hub>,
+    Extension(caller): Extension<Caller>,
+) -> Answer<Json<MachineList>> {
+    let machines = hub.store.machines(caller.workspace()).await?.into_iter().map(|machine| {
+        Machine { online: hub.links.is_online(&machine.id), id: machine.id, name: machine.name }
+    });
+    Ok(Json(MachineList { machines: machines.collect() }))
+}
+
+/// The folders inside a folder
+#[utoipa::path(get, path = "/machines/{machineId}/folders", params(FolderQuery),
+    responses((status = 200, body = FolderListing)))]
+async fn list_folders(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Params(query): Params<FolderQuery>,
+) -> Answer<Json<FolderListing>> {
+    Ok(Json(hub.links.ask(&machine, ListFolders { query }).await?))
+}
+
+/// Each provider, and whether it is ready
+#[utoipa::path(get, path = "/machines/{machineId}/providers", params(ProviderQuery),
+    responses((status = 200, body = ProviderList)))]
+async fn list_providers(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Params(query): Params<ProviderQuery>,
+) -> Answer<Json<ProviderList>> {
+    Ok(Json(
+        hub.links.ask(&machine, ListProviders { probe: query.probe.unwrap_or_default() }).await?,
+    ))
+}
+
+#[derive(Deserialize)]
+struct ProviderPath {
+    provider: String,
+}
+
+/// The models that a provider offers
+#[utoipa::path(get, path = "/machines/{machineId}/providers/{provider}/models",
+    responses((status = 200, body = ModelList)))]
+async fn list_models(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    path: Path<ProviderPath>,
+) -> Answer<Json<ModelList>> {
+    Ok(Json(hub.links.ask(&machine, ListModels { provider: path.0.provider }).await?))
+}
+
+/// The machine's settings
+#[utoipa::path(get, path = "/machines/{machineId}/settings",
+    responses((status = 200, body = MachineSettings)))]
+async fn get_settings(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+) -> Answer<Json<MachineSettings>> {
+    Ok(Json(hub.links.ask(&machine, GetSettings {}).await?))
+}
+
+/// Replace the machine's settings
+#[utoipa::path(put, path = "/machines/{machineId}/settings", request_body = MachineSettings,
+    responses((status = 200, body = MachineSettings)))]
+async fn put_settings(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Body(settings): Body<MachineSettings>,
+) -> Answer<Json<MachineSettings>> {
+    Ok(Json(hub.links.ask(&machine, PutSettings { settings }).await?))
+}
+
+/// Whether the machine has what runs need
+#[utoipa::path(get, path = "/machines/{machineId}/diagnosis", responses((status = 200, body = Diagnosis)))]
+async fn get_diagnosis(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+) -> Answer<Json<Diagnosis>> {
+    Ok(Json(hub.links.ask(&machine, Diagnose {}).await?))
+}

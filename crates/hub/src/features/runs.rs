@@ -1,0 +1,210 @@
+//! Reading and steering runs. A run in a daemon's reply is stored before it is passed on, so a
+//! caller always reads their own writes.
+
+use axum::{
+    Extension, Json,
+    extract::{Path, State},
+};
+use muster_protocol::{
+    ApprovalAnswer, Error, ErrorCode, MergeOutcome, MergePreview, MergeQuery, NewMerge, NewMessage,
+    NewResolution, ResumeOptions, Run, RunList, RunQuery, TranscriptPage, TranscriptQuery,
+    limit::TEXT_BYTES,
+    link::{
+        AnswerApproval, DaemonRequest, MergeResult, PreviewMerge, ReadTranscript, Request,
+        ResolveConflicts, ResumeRun, SendMessage, SetArchived, StopRun,
+    },
+};
+use muster_store::MachineRecord;
+use serde::Deserialize;
+use utoipa_axum::routes;
+
+use crate::{
+    Hub,
+    access::{Action, Caller},
+    http::{Answer, Body, BodyWithAttachments, Params, Routes},
+};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .answered(Action::UseWorkspace, routes!(list_runs))
+        .answered(Action::ReadProject, routes!(get_run))
+        .relayed(Action::ReadProject, routes!(get_transcript))
+        .relayed(Action::StopRun, routes!(stop_run))
+        .relayed(Action::Work, routes!(resume_run))
+        .relayed(Action::Work, routes!(send_message))
+        .relayed(Action::Work, routes!(answer_approval))
+        .relayed(Action::Work, routes!(preview_merge, merge_run))
+        .relayed(Action::Work, routes!(resolve_conflicts))
+        .relayed(Action::Work, routes!(archive_run))
+        .relayed(Action::Work, routes!(unarchive_run))
+}
+
+pub(super) fn check_text(what: &str, text: &str) -> Result<(), Error> {
+    if text.len() <= TEXT_BYTES {
+        return Ok(());
+    }
+    let message = format!("The {what} is longer than the limit of {} KiB.", TEXT_BYTES >> 10);
+    Err(Error::new(ErrorCode::TooLarge, message).with_hint("Attach the long part as a file."))
+}
+
+/// What the machine did stands even if the store fails now: its next report brings the run again.
+/// Answering with that failure would have the caller repeat what has happened.
+async fn keep(hub: &Hub, machine: &MachineRecord, run: Run) -> Result<Run, Error> {
+    match hub.store.save_run(machine, run.clone()).await {
+        Err(error) if error.code != ErrorCode::Forbidden => {
+            tracing::warn!(%error, run = %run.id, "could not store a run from a reply");
+            Ok(run)
+        }
+        outcome => outcome,
+    }
+}
+
+pub(super) async fn change<R>(hub: &Hub, machine: &MachineRecord, request: R) -> Answer<Json<Run>>
+where
+    R: Request<Envelope = DaemonRequest, Reply = Run>,
+{
+    Ok(Json(keep(hub, machine, hub.links.ask(machine, request).await?).await?))
+}
+
+/// List or search runs, newest first
+#[utoipa::path(get, path = "/runs", params(RunQuery), responses((status = 200, body = RunList)))]
+async fn list_runs(
+    State(hub): State<Hub>,
+    Extension(caller): Extension<Caller>,
+    Params(query): Params<RunQuery>,
+) -> Answer<Json<RunList>> {
+    Ok(Json(hub.store.runs(&caller.member, &query).await?))
+}
+
+/// One run
+#[utoipa::path(get, path = "/runs/{runId}", responses((status = 200, body = Run)))]
+async fn get_run(Extension(run): Extension<Run>) -> Json<Run> {
+    Json(run)
+}
+
+/// A page of a run's transcript
+#[utoipa::path(get, path = "/runs/{runId}/transcript", params(TranscriptQuery),
+    responses((status = 200, body = TranscriptPage)))]
+async fn get_transcript(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+    Params(query): Params<TranscriptQuery>,
+) -> Answer<Json<TranscriptPage>> {
+    Ok(Json(hub.links.ask(&machine, ReadTranscript { run: run.id, query }).await?))
+}
+
+/// Stop a run
+///
+/// Answers at once with the run as it was. It turns `stopped` when its programs have ended.
+#[utoipa::path(post, path = "/runs/{runId}/stop", responses((status = 200, body = Run)))]
+async fn stop_run(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+) -> Answer<Json<Run>> {
+    hub.links.ask(&machine, StopRun { run: run.id.clone() }).await?;
+    Ok(Json(run))
+}
+
+/// Resume a run that stopped, failed or was interrupted
+#[utoipa::path(post, path = "/runs/{runId}/resume", request_body = ResumeOptions,
+    responses((status = 200, body = Run)))]
+async fn resume_run(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+    Body(options): Body<ResumeOptions>,
+) -> Answer<Json<Run>> {
+    change(&hub, &machine, ResumeRun { run: run.id, options }).await
+}
+
+/// Send a message to a run's agent
+#[utoipa::path(post, path = "/runs/{runId}/messages", request_body = NewMessage,
+    responses((status = 200, body = Run)))]
+async fn send_message(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+    BodyWithAttachments(message): BodyWithAttachments<NewMessage>,
+) -> Answer<Json<Run>> {
+    check_text("message", &message.text)?;
+    change(&hub, &machine, SendMessage { run: run.id, message }).await
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ApprovalPath {
+    approval_id: String,
+}
+
+/// Allow or decline one action
+#[utoipa::path(post, path = "/runs/{runId}/approvals/{approvalId}", request_body = ApprovalAnswer,
+    responses((status = 200, body = Run)))]
+async fn answer_approval(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+    path: Path<ApprovalPath>,
+    Body(answer): Body<ApprovalAnswer>,
+) -> Answer<Json<Run>> {
+    let approval = path.approval_id.parse()?;
+    change(&hub, &machine, AnswerApproval { run: run.id, approval, allow: answer.allow }).await
+}
+
+/// What merging a run's result would do
+#[utoipa::path(get, path = "/runs/{runId}/merge", params(MergeQuery),
+    responses((status = 200, body = MergePreview)))]
+async fn preview_merge(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+    Params(query): Params<MergeQuery>,
+) -> Answer<Json<MergePreview>> {
+    Ok(Json(hub.links.ask(&machine, PreviewMerge { run: run.id, query }).await?))
+}
+
+/// Merge a run's result into a local branch
+#[utoipa::path(post, path = "/runs/{runId}/merge", request_body = NewMerge,
+    responses((status = 200, body = MergeOutcome)))]
+async fn merge_run(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+    Body(merge): Body<NewMerge>,
+) -> Answer<Json<MergeOutcome>> {
+    let outcome = hub.links.ask(&machine, MergeResult { run: run.id, merge }).await?;
+    Ok(Json(MergeOutcome { run: keep(&hub, &machine, outcome.run).await?, ..outcome }))
+}
+
+/// Have the agent resolve the conflicts with a branch
+#[utoipa::path(post, path = "/runs/{runId}/resolve-conflicts", request_body = NewResolution,
+    responses((status = 200, body = Run)))]
+async fn resolve_conflicts(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+    Body(resolution): Body<NewResolution>,
+) -> Answer<Json<Run>> {
+    change(&hub, &machine, ResolveConflicts { run: run.id, resolution }).await
+}
+
+/// Archive a run and remove its worktree
+#[utoipa::path(post, path = "/runs/{runId}/archive", responses((status = 200, body = Run)))]
+async fn archive_run(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+) -> Answer<Json<Run>> {
+    change(&hub, &machine, SetArchived { run: run.id, archived: true }).await
+}
+
+/// Bring an archived run back
+#[utoipa::path(post, path = "/runs/{runId}/unarchive", responses((status = 200, body = Run)))]
+async fn unarchive_run(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(run): Extension<Run>,
+) -> Answer<Json<Run>> {
+    change(&hub, &machine, SetArchived { run: run.id, archived: false }).await
+}

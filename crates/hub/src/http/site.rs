@@ -1,0 +1,125 @@
+//! The addresses at which this hub answers. A page elsewhere cannot use it: not by a name that was
+//! pointed here, which `Host` gives away, nor by sending requests, which `Origin` gives away.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use axum::http::{HeaderMap, header};
+use muster_protocol::{Error, ErrorCode};
+use url::{Host, Position, Url};
+
+pub(crate) struct Site {
+    url: Url,
+    answers_to_any_ip: bool,
+}
+
+impl Site {
+    pub fn new(address: &str) -> Result<Self, Error> {
+        let invalid = || Error::invalid(format!("{address} is not an http or https address."));
+        let mut url = Url::parse(address).map_err(|_| invalid())?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(invalid());
+        }
+        let loopback = match url.host() {
+            Some(Host::Ipv4(Ipv4Addr::UNSPECIFIED)) => Some(IpAddr::from(Ipv4Addr::LOCALHOST)),
+            Some(Host::Ipv6(Ipv6Addr::UNSPECIFIED)) => Some(IpAddr::from(Ipv6Addr::LOCALHOST)),
+            _ => None,
+        };
+        if let Some(ip) = loopback {
+            url.set_ip_host(ip).map_err(|()| invalid())?;
+        }
+        Ok(Self { url, answers_to_any_ip: loopback.is_some() })
+    }
+
+    pub fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
+    pub fn is_secure(&self) -> bool {
+        self.url.scheme() == "https"
+    }
+
+    /// Browsers share cookies between ports, so the name holds the port that the browser uses.
+    pub fn cookie_name(&self, headers: &HeaderMap) -> String {
+        let port = self.asked(headers).as_ref().unwrap_or(&self.url).port_or_known_default();
+        format!("muster_{}", port.unwrap_or_default())
+    }
+
+    /// `next` as a path on this site, or None if a browser would take it anywhere else.
+    pub fn page(&self, next: &str) -> Option<String> {
+        let url = self.url.join(next).ok()?;
+        let page = &url[Position::BeforePath..];
+        let stays = next.starts_with('/') && url.origin() == self.url.origin();
+        (stays && !page.starts_with("//")).then(|| page.to_owned())
+    }
+
+    /// The port may differ from the hub's own, as it does through a tunnel or a container, but a
+    /// page must be at exactly the address that it calls.
+    pub fn admit(&self, headers: &HeaderMap, is_api: bool) -> Result<(), Error> {
+        let refuse = |message: &str| {
+            Error::new(ErrorCode::Forbidden, message).with_hint(format!("Open {}.", self.origin()))
+        };
+        let asked = self.asked(headers).filter(|asked| self.answers_to(asked));
+        let asked = asked.ok_or_else(|| refuse("This hub does not answer to that Host."))?;
+        let own = asked.origin().ascii_serialization();
+        let is_foreign = headers.get_all(header::ORIGIN).iter().any(|origin| *origin != *own);
+        // A browser leaves Origin out of a plain GET, such as an image's.
+        let is_embedded = headers
+            .get("sec-fetch-site")
+            .is_some_and(|site| site != "same-origin" && site != "none");
+        if is_foreign || (is_api && is_embedded) {
+            return Err(refuse("This hub takes no requests from pages of another Origin."));
+        }
+        Ok(())
+    }
+
+    fn asked(&self, headers: &HeaderMap) -> Option<Url> {
+        let host = headers.get(header::HOST)?.to_str().ok()?;
+        let is_bare = !host.contains(['@', '/', '\\', '?', '#']);
+        Url::parse(&format!("{}://{host}", self.url.scheme())).ok().filter(|_| is_bare)
+    }
+
+    fn answers_to(&self, asked: &Url) -> bool {
+        asked.host() == self.url.host()
+            || match asked.host() {
+                Some(Host::Domain(name)) => name == "localhost",
+                Some(Host::Ipv4(ip)) => self.answers_to_any_ip || ip.is_loopback(),
+                Some(Host::Ipv6(ip)) => self.answers_to_any_ip || ip.is_loopback(),
+                None => false,
+            }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn admits(url: &str, host: &str) -> bool {
+        let headers = HeaderMap::from_iter([(header::HOST, host.parse().unwrap())]);
+        Site::new(url).unwrap().admit(&headers, true).is_ok()
+    }
+
+    #[test]
+    fn only_a_wildcard_listener_answers_to_other_ip_addresses() {
+        assert!(!admits("http://127.0.0.1:4717", "192.0.2.7:4717"));
+        assert!(admits("http://192.0.2.7:4717", "192.0.2.7:4717"));
+        assert!(admits("http://0.0.0.0:4717", "192.0.2.7:4717"));
+        assert!(admits("http://[::]:4717", "[2001:db8::1]:4717"));
+        assert!(!admits("http://0.0.0.0:4717", "rebound.example:4717"));
+        assert_eq!(Site::new("http://0.0.0.0:4717").unwrap().origin(), "http://127.0.0.1:4717");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn a_page_never_leads_off_the_site(next in "/[/\\\\.a:@\t\n?#é]{0,8}") {
+            let site = Site::new("http://127.0.0.1:4717").unwrap();
+            if let Some(page) = site.page(&next) {
+                prop_assert_eq!(site.url.join(&page).unwrap().origin(), site.url.origin());
+                prop_assert!(header::HeaderValue::from_str(&page).is_ok());
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! The one place where a database's failure becomes Muster's error.
+
+use muster_protocol::Error;
+
+const SQLITE_BUSY: i32 = 5;
+const SQLITE_FULL: i32 = 13;
+/// The log's index could not grow, which is how a full disk shows on opening.
+const SQLITE_IOERR_SHMSIZE: i32 = 4874;
+const POSTGRES_DISK_FULL: &str = "53100";
+
+fn sqlite_code(cause: &sqlx::Error) -> Option<i32> {
+    let failure = cause.as_database_error()?;
+    failure.try_downcast_ref::<sqlx::sqlite::SqliteError>()?;
+    failure.code()?.parse().ok()
+}
+
+pub(crate) fn is_busy(cause: &sqlx::Error) -> bool {
+    sqlite_code(cause).is_some_and(|code| code & 0xff == SQLITE_BUSY)
+}
+
+pub(crate) fn failure(cause: sqlx::Error) -> Error {
+    let refusal = cause.as_database_error();
+    if matches!(sqlite_code(&cause), Some(SQLITE_FULL | SQLITE_IOERR_SHMSIZE))
+        || refusal.and_then(|refusal| refusal.code()).is_some_and(|code| code == POSTGRES_DISK_FULL)
+    {
+        return Error::storage_full("write to its database");
+    }
+    let detail = refusal.map_or_else(|| cause.to_string(), |refusal| refusal.message().to_owned());
+    Error::internal(format!("The database failed: {detail}."))
+}
+
+pub(crate) fn damaged(column: &str) -> Error {
+    Error::internal(format!("The database holds a value for `{column}` that Muster cannot read."))
+}

@@ -1,0 +1,109 @@
+//! What a run can be found by. Words, starts of words, names and filters are all terms, so any
+//! list of runs is "those that have every one of these terms".
+//!
+//! Terms are stored: changing how one is made needs a migration that rebuilds the index.
+
+use std::collections::{BTreeSet, HashSet};
+
+use muster_protocol::{ProjectId, Run, RunQuery, WorkspaceId};
+
+use super::words::{fold, starts, words};
+
+/// The different words of one task that can be searched for.
+const TASK_WORDS: usize = 5000;
+/// The different words of one query that count.
+const QUERY_WORDS: usize = 16;
+/// A shorter start of a run's id would match runs by chance.
+const ID_START_BYTES: usize = 4;
+const ID_PREFIX: &str = "run_";
+
+#[derive(Clone, Copy)]
+enum Term<'a> {
+    Project(&'a ProjectId),
+    Archived(bool),
+    Active(bool),
+    Word(&'a str),
+    WordStart(&'a str),
+    /// The start of an id or a branch.
+    Name(&'a str),
+    Any,
+}
+
+impl Term<'_> {
+    /// 64-bit FNV-1a, which keeps index rows small and free of collation rules.
+    fn key(self, workspace: &WorkspaceId) -> i64 {
+        let flag = |set| if set { "1" } else { "0" };
+        let (tag, text) = match self {
+            Self::Project(id) => (":p:", id.as_str()),
+            Self::Archived(set) => (":x:", flag(set)),
+            Self::Active(set) => (":a:", flag(set)),
+            Self::Word(word) => (":w:", word),
+            Self::WordStart(start) => (":s:", start),
+            Self::Name(start) => (":n:", start),
+            Self::Any => (":*:", ""),
+        };
+        let bytes = [workspace.as_str(), tag, text].into_iter().flat_map(str::bytes);
+        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        bytes.fold(0xcbf2_9ce4_8422_2325, mix).cast_signed()
+    }
+}
+
+/// The terms that a run keeps for good.
+pub(super) fn lasting(workspace: &WorkspaceId, run: &Run) -> BTreeSet<i64> {
+    let words = words(&run.task);
+    let mut seen = HashSet::new();
+    let mut terms = vec![Term::Any, Term::Project(&run.project_id)];
+    for word in words.iter().filter(|word| seen.insert(*word)).take(TASK_WORDS) {
+        terms.push(Term::Word(word));
+        terms.extend(starts(word).map(Term::WordStart));
+    }
+    let id = fold(run.id.as_str());
+    for start in starts(&id).filter(|start| start.len() >= ID_PREFIX.len() + ID_START_BYTES) {
+        terms.extend([Term::Name(start), Term::Name(&start[ID_PREFIX.len()..])]);
+    }
+    terms.push(Term::Name(&id));
+    terms.into_iter().map(|term| term.key(workspace)).collect()
+}
+
+/// The terms that come and go as a run goes on.
+pub(super) fn changing(workspace: &WorkspaceId, run: &Run) -> BTreeSet<i64> {
+    let branches: Vec<_> = run.results.iter().map(|result| fold(&result.branch)).collect();
+    let mut terms = vec![Term::Archived(run.archived), Term::Active(run.status.is_active())];
+    for branch in &branches {
+        // All branches share their first folder, so that alone names none of them.
+        let folder = branch.find('/').map_or(0, |slash| slash + 1);
+        terms.extend(starts(branch).filter(|start| start.len() > folder).map(Term::Name));
+        terms.push(Term::Name(&branch[folder..]));
+    }
+    terms.into_iter().map(|term| term.key(workspace)).collect()
+}
+
+/// The ways to match a query. A run matches when it has every term of one of them.
+pub(super) fn wanted(workspace: &WorkspaceId, query: &RunQuery) -> Vec<Vec<i64>> {
+    let filters = [
+        query.project_id.as_ref().map(Term::Project),
+        query.archived.map(Term::Archived),
+        query.active.filter(|&only| only).map(Term::Active),
+    ];
+    let with_filters = |terms: &[Term]| {
+        let terms = terms.iter().chain(filters.iter().flatten());
+        Vec::from_iter(terms.map(|term| term.key(workspace)).collect::<BTreeSet<_>>())
+    };
+    let text = query.query.as_deref().unwrap_or_default().trim();
+    if text.is_empty() {
+        let is_filtered = filters.iter().any(Option::is_some);
+        return vec![with_filters(if is_filtered { &[] } else { &[Term::Any] })];
+    }
+    let mut ways = Vec::new();
+    if let Some((last, others)) = words(text).split_last() {
+        let mut seen = HashSet::new();
+        let whole = others.iter().filter(|word| seen.insert(*word)).take(QUERY_WORDS - 1);
+        let terms: Vec<_> =
+            whole.map(|word| Term::Word(word)).chain([Term::WordStart(last)]).collect();
+        ways.push(with_filters(&terms));
+    }
+    if !text.contains(char::is_whitespace) {
+        ways.push(with_filters(&[Term::Name(&fold(text))]));
+    }
+    ways
+}

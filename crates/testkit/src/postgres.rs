@@ -1,0 +1,140 @@
+//! A throwaway PostgreSQL: one server per test process, on a private socket, with a fresh database
+//! for each test. A shell keeps it, and removes it when its pipe to this process closes, which
+//! happens however the process ends.
+
+#![expect(clippy::disallowed_methods, reason = "the server must outlive any one test's runtime")]
+
+use std::{
+    env, fs,
+    io::{BufRead, BufReader},
+    os::unix::{fs::chown, process::CommandExt},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    sync::{
+        LazyLock,
+        atomic::{AtomicU32, Ordering},
+    },
+};
+
+use nix::unistd::{Uid, User};
+
+/// Takes the folder of PostgreSQL's programs, and runs in the server's own folder.
+const KEEPER: &str = r#"
+trap '' PIPE
+if "$1/initdb" --no-sync -D data -U muster -A trust -E UTF8 --locale=C >log 2>&1 </dev/null &&
+   "$1/pg_ctl" start -w -t 300 -D data -o "-F -h '' -k '$PWD' -N 300" >>log 2>&1 </dev/null
+then echo ready; read -r _
+else cat log
+fi
+"$1/pg_ctl" stop -w -m immediate -D data >/dev/null 2>&1
+rm -rf "$PWD"
+"#;
+
+/// Folders that hold one folder for each version, and how those are named.
+const INSTALLS: [(&str, &str); 4] = [
+    ("/usr/lib/postgresql", ""),
+    ("/usr", "pgsql-"),
+    ("/opt/homebrew/opt", "postgresql"),
+    ("/usr/local/opt", "postgresql"),
+];
+
+static SERVER: LazyLock<Result<Server, String>> = LazyLock::new(Server::start);
+
+/// An empty database. Its helpers panic on failure.
+#[derive(Debug)]
+pub struct Postgres {
+    name: String,
+}
+
+impl Postgres {
+    pub fn start() -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let name = format!("test_{}", COUNT.fetch_add(1, Ordering::Relaxed));
+        psql("postgres", &format!("CREATE DATABASE {name}"));
+        Self { name }
+    }
+
+    pub fn url(&self) -> String {
+        let socket = server().folder.display();
+        format!("postgres://muster@localhost:5432/{}?host={socket}&sslmode=disable", self.name)
+    }
+
+    /// Runs SQL behind the product's back, and returns what it printed.
+    pub fn sql(&self, sql: &str) -> String {
+        psql(&self.name, sql)
+    }
+}
+
+struct Server {
+    programs: PathBuf,
+    folder: PathBuf,
+    _keeper: Child,
+}
+
+impl Server {
+    fn start() -> Result<Self, String> {
+        let programs = programs().ok_or(
+            "initdb is not on PATH or in the usual folders. Install PostgreSQL's server, as with \
+             `apt-get install postgresql` or `brew install postgresql`",
+        )?;
+        // A socket's path must be short, and within reach of the unprivileged user.
+        let folder = tempfile::Builder::new().prefix("muster-postgres-").tempdir_in("/tmp");
+        let folder = folder.expect("make the server's folder").keep();
+
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", KEEPER, "keeper"]).arg(&programs).current_dir(&folder);
+        command.env_clear().env("PATH", "/usr/bin:/bin").env("LC_ALL", "C").process_group(0);
+        if Uid::effective().is_root() {
+            let user = User::from_name("nobody").ok().flatten().expect("the user `nobody` exists");
+            let (uid, gid) = (user.uid.as_raw(), user.gid.as_raw());
+            chown(&folder, Some(uid), Some(gid)).expect("hand over the server's folder");
+            command.uid(uid).gid(gid);
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut keeper = command.spawn().expect("start a shell");
+
+        let output = BufReader::new(keeper.stdout.take().expect("its output is piped"));
+        let mut lines = output.lines().map_while(Result::ok).peekable();
+        if lines.next_if_eq("ready").is_none() {
+            let log = lines.collect::<Vec<_>>().join("\n");
+            keeper.wait().expect("wait for the shell");
+            return Err(log);
+        }
+        Ok(Self { programs, folder, _keeper: keeper })
+    }
+}
+
+fn server() -> &'static Server {
+    SERVER.as_ref().unwrap_or_else(|why| panic!("PostgreSQL did not start: {why}"))
+}
+
+fn programs() -> Option<PathBuf> {
+    let mut installed = Vec::new();
+    for (parent, start) in INSTALLS {
+        let versions = fs::read_dir(parent).into_iter().flatten().flatten();
+        let versions =
+            versions.filter(|entry| entry.file_name().to_string_lossy().starts_with(start));
+        installed.extend(versions.map(|entry| entry.path().join("bin")));
+    }
+    installed.sort_by(|a, b| b.cmp(a));
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut folders = env::split_paths(&path).chain(installed);
+    folders.find_map(|folder| {
+        let real = folder.join("initdb").canonicalize().ok()?;
+        // Client-only packages ship initdb without a server.
+        real.parent().filter(|folder| folder.join("postgres").is_file()).map(Path::to_owned)
+    })
+}
+
+fn psql(database: &str, sql: &str) -> String {
+    let Server { programs, folder, .. } = server();
+    let output = Command::new(programs.join("psql"))
+        .env_clear()
+        .args(["--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--username=muster"])
+        .args(["--dbname", database, "--command", sql, "--host"])
+        .arg(folder)
+        .output()
+        .expect("run psql");
+    assert!(output.status.success(), "{sql}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
