@@ -32,3 +32,31 @@ pub(crate) fn failure(cause: sqlx::Error) -> Error {
 pub(crate) fn damaged(column: &str) -> Error {
     Error::internal(format!("The database holds a value for `{column}` that Muster cannot read."))
 }
+
+#[cfg(test)]
+mod tests {
+    use muster_protocol::ErrorCode;
+
+    use crate::{Store, StoreLocation};
+
+    #[tokio::test]
+    async fn a_full_sqlite_says_so_and_works_again_once_there_is_room() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(StoreLocation::Sqlite(folder.path().join("hub.db"))).await.unwrap();
+        let owner = store.first_owner("owner").await.unwrap();
+        let allow_pages = async |count: u32| {
+            let mut sql = store.database.begin().await.unwrap();
+            sql.script(format!("PRAGMA max_page_count = {count}")).await.unwrap();
+            sql.commit().await.unwrap();
+        };
+        let name = "long ".repeat(10_000);
+
+        allow_pages(1).await;
+        let error = store.create_project(&owner, &name).await.unwrap_err();
+        assert_eq!(error.code, ErrorCode::StorageFull);
+
+        allow_pages(10_000).await;
+        let project = store.create_project(&owner, &name).await.unwrap();
+        assert!(store.projects(&owner).await.unwrap() == [project]);
+    }
+}

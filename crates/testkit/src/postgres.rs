@@ -22,7 +22,7 @@ use nix::unistd::{Uid, User};
 const KEEPER: &str = r#"
 trap '' PIPE
 if "$1/initdb" --no-sync -D data -U muster -A trust -E UTF8 --locale=C >log 2>&1 </dev/null &&
-   "$1/pg_ctl" start -w -t 300 -D data -o "-F -h '' -k '$PWD' -N 300" >>log 2>&1 </dev/null
+   "$1/pg_ctl" start -w -t 300 -D data -o "-F -c autovacuum=off -h '' -k '$PWD' -N 300" >>log 2>&1 </dev/null
 then echo ready; read -r _
 else cat log
 fi

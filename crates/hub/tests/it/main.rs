@@ -1,3 +1,11 @@
 //! The hub over real HTTP, on both stores, with a scripted daemon on its link.
 
+mod access;
+mod agents;
+mod daemon;
 mod document;
+mod events;
+mod input;
+mod runs;
+mod served;
+mod sign_in;

@@ -1,0 +1,150 @@
+//! A daemon that answers from a script and remembers what it was asked.
+
+use std::{collections::HashMap, sync::Arc};
+
+use muster_hub::Hub;
+use muster_link::{Link, Reply, reply};
+use muster_protocol::{
+    Base64, Error, Run,
+    link::{DaemonRequest, Hello, LINK_VERSION, ReportRuns, Request, Welcome},
+};
+use muster_testkit::sample_run;
+use parking_lot::Mutex;
+use serde_json::{Value, from_value, json};
+use tokio::sync::{RwLock, watch};
+
+#[derive(Clone)]
+pub struct Daemon {
+    pub link: Link,
+    pub script: Arc<Script>,
+}
+
+#[derive(Default)]
+pub struct Script {
+    /// Each request as its name and its fields.
+    pub asked: watch::Sender<Vec<(String, Value)>>,
+    pub refusals: Mutex<HashMap<&'static str, Error>>,
+    /// Answers wait while this is held for writing.
+    pub gate: RwLock<()>,
+    runs: Mutex<HashMap<String, Value>>,
+}
+
+/// Lets the script answer any request with plain JSON.
+struct Scripted;
+
+impl From<Scripted> for Value {
+    fn from(_: Scripted) -> Self {
+        Self::Null
+    }
+}
+
+impl Request for Scripted {
+    type Envelope = Value;
+    type Reply = Value;
+    const DEADLINE: std::time::Duration = std::time::Duration::ZERO;
+}
+
+impl Daemon {
+    pub fn attach(hub: &Hub) -> Self {
+        let (hub_end, daemon_end) = muster_link::in_memory();
+        hub.attach_local(hub_end);
+        let script = Arc::<Script>::default();
+        let answering = script.clone();
+        let link = Link::open(daemon_end, move |_, request| answering.clone().answer(request));
+        Self { link, script }
+    }
+
+    pub async fn hello(&self) -> Welcome {
+        self.link.call(hello(LINK_VERSION)).await.unwrap()
+    }
+
+    pub async fn report(&self, run: Value) -> Result<(), Error> {
+        self.link.call(ReportRuns { runs: vec![from_value::<Run>(run).unwrap()] }).await
+    }
+
+    /// The fields of each request of this name so far.
+    pub fn asked(&self, name: &str) -> Vec<Value> {
+        let asked = self.script.asked.borrow();
+        asked.iter().filter(|(asked, _)| asked == name).map(|(_, fields)| fields.clone()).collect()
+    }
+
+    pub fn last(&self, name: &str) -> Value {
+        self.asked(name).pop().unwrap_or_else(|| panic!("{name} was never asked"))
+    }
+}
+
+pub fn hello(link_version: u32) -> Hello {
+    Hello { link_version, machine_id: "mch_laptop".parse().unwrap(), name: "laptop".to_owned() }
+}
+
+fn provider(id: &str, state: &str) -> Value {
+    json!({
+        "id": id, "name": id.to_uppercase(), "kind": "acp", "state": state, "command": [id],
+        "remedy": format!("npm install -g {id}"), "needsFullTrust": false,
+    })
+}
+
+impl Script {
+    async fn answer(self: Arc<Self>, request: DaemonRequest) -> Reply {
+        let Value::Object(request) = json!(request) else { unreachable!() };
+        let (name, fields) = request.into_iter().next().unwrap();
+        self.asked.send_modify(|asked| asked.push((name.clone(), fields.clone())));
+        let _open = self.gate.read().await;
+        let refusal = self.refusals.lock().get(name.as_str()).cloned();
+        let outcome = refusal.map_or_else(|| Ok(self.outcome(&name, &fields)), Err);
+        reply(Box::new(Scripted), async |_| outcome).await
+    }
+
+    fn changed(&self, id: &Value, fields: Value) -> Value {
+        let (id, mut runs) = (id.as_str().unwrap(), self.runs.lock());
+        let run = runs.entry(id.to_owned()).or_insert_with(|| sample_run(&id["run_".len()..]));
+        run["revision"] = json!(run["revision"].as_u64().unwrap() + 1);
+        run.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        run.clone()
+    }
+
+    fn outcome(&self, name: &str, asked: &Value) -> Value {
+        let run = |fields| self.changed(&asked["run"], fields);
+        let file = json!({ "path": "a", "status": "added", "additions": 1, "deletions": 0, "binary": false });
+        match name {
+            "open_repository" => json!({ "path": "/code/shop", "name": "shop" }),
+            "relink_repository" => json!({ "path": asked["to"], "name": "moved" }),
+            "inspect_repository" => json!({
+                "path": asked["path"], "branches": [], "remoteBranches": [], "uncommittedFiles": 0,
+                "trust": "standard", "limits": {},
+            }),
+            "find_paths" => json!({ "paths": [] }),
+            "list_folders" => json!({ "path": "/", "isRepository": false, "folders": [], "truncated": false }),
+            "list_providers" => json!({ "searchPath": [], "providers": [
+                provider("claude", "installed"), provider("codex", "not_installed"),
+                provider("cline", "installed"),
+            ] }),
+            "list_models" => json!({ "models": [] }),
+            "save_provider" => provider("acp:custom", "installed"),
+            "get_settings" | "put_settings" => json!(muster_protocol::MachineSettings::default()),
+            "diagnose" => json!({ "probes": [], "providers": [] }),
+            "start_run" => self.changed(&asked["id"], json!({
+                "projectId": asked["projectId"], "threadId": asked["threadId"], "task": asked["request"]["task"],
+            })),
+            "resume_run" | "send_message" | "answer_approval" | "resolve_conflicts" => run(json!({})),
+            "set_archived" => run(json!({ "archived": asked["archived"] })),
+            "merge_result" => json!({
+                "into": "main", "commit": "c2", "alreadyMerged": false, "warnings": [],
+                "run": run(json!({ "status": "done" })),
+            }),
+            "preview_merge" => json!({
+                "into": "main", "commit": "c1", "branches": [], "alreadyMerged": false, "conflicts": [],
+                "overlaps": [], "mergeMessage": "", "squashMessage": "",
+            }),
+            "read_transcript" => json!({ "events": [], "hasMore": false }),
+            "read_snapshot" | "read_fingerprint" | "read_files" | "read_diff" => json!({
+                "fingerprint": "f", "kind": "git_repo", "baseRef": "main", "headRef": "work",
+                "comparisonMode": "common_base", "dirty": false, "files": [], "file": file, "hunks": [],
+                "truncated": false, "totals": { "files": 1, "additions": 1, "deletions": 0 },
+            }),
+            "read_patch" => json!(Base64(b"+caf\xe9\n".to_vec())),
+            "stop_run" | "remove_provider" => Value::Null,
+            other => panic!("the script has no answer to {other}"),
+        }
+    }
+}

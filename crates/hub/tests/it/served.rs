@@ -1,0 +1,175 @@
+//! A hub on a loopback port of its own, and a client for it.
+
+use std::{net::SocketAddr, time::Duration};
+
+use axum::{Router, extract::ConnectInfo, http::HeaderMap, middleware::map_request};
+use muster_hub::{Hub, HubOptions};
+use muster_protocol::{ErrorBody, Timestamp, random_text};
+use muster_store::{CredentialKind, Member, NewCredential, Store, StoreLocation, WorkspaceRole};
+use muster_testkit::TestDatabase;
+use reqwest::{Client, RequestBuilder, redirect::Policy};
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
+
+use crate::daemon::Daemon;
+
+pub const DEADLINE: Duration = Duration::from_secs(120);
+
+pub struct Served {
+    pub hub: Hub,
+    pub store: Store,
+    pub daemon: Daemon,
+    pub url: String,
+    pub token: String,
+    client: Client,
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub bytes: Vec<u8>,
+}
+
+impl Answer {
+    pub async fn to(request: RequestBuilder) -> Self {
+        let response = request.send().await.unwrap();
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let answer = Self { status, headers, bytes: response.bytes().await.unwrap().into() };
+        if status >= 400 {
+            serde_json::from_value::<ErrorBody>(answer.json()).expect("a failure is an ErrorBody");
+        }
+        answer
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.bytes).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers[name].to_str().unwrap()
+    }
+
+    #[track_caller]
+    pub fn ok(&self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.json());
+        self.json()
+    }
+
+    /// `words` must be in its code, its message or its hint.
+    #[track_caller]
+    pub fn is_refused(&self, status: u16, words: &str) {
+        let body = self.json().to_string();
+        assert!(self.status == status && body.contains(words), "{} {body}", self.status);
+    }
+}
+
+async fn listen() -> (TcpListener, String) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    (listener, url)
+}
+
+impl Served {
+    pub async fn new(database: &TestDatabase) -> Self {
+        let served = Self::before_hello(database).await;
+        served.daemon.hello().await;
+        served.hub.local_machine_ready().await;
+        served
+    }
+
+    pub async fn before_hello(database: &TestDatabase) -> Self {
+        rustls::crypto::ring::default_provider().install_default().ok();
+        let store = Store::open(StoreLocation::from_url(&database.url()).unwrap()).await.unwrap();
+        let (listener, url) = listen().await;
+        let options =
+            HubOptions { url: url.clone(), owner_name: "owner".to_owned(), transient: false };
+        let hub = Hub::start(store.clone(), options).await.unwrap();
+        let router = hub.router(Router::new().fallback(async || "the app"));
+        let service = router.into_make_service_with_connect_info::<SocketAddr>();
+        tokio::spawn(axum::serve(listener, service).into_future());
+        let client = Client::builder().no_proxy().redirect(Policy::none()).timeout(DEADLINE);
+        Self {
+            token: hub.issue_owner_token("tests").await.unwrap().token,
+            daemon: Daemon::attach(&hub),
+            client: client.build().unwrap(),
+            hub,
+            store,
+            url,
+        }
+    }
+
+    /// Serves `router` on another port, to which every caller seems to come from afar.
+    pub async fn serve_to_strangers(&self, router: Router) -> String {
+        let (listener, url) = listen().await;
+        let router = router.layer(map_request(async |mut request: axum::extract::Request| {
+            request.extensions_mut().insert(ConnectInfo(SocketAddr::from(([192, 0, 2, 7], 9))));
+            request
+        }));
+        tokio::spawn(axum::serve(listener, router).into_future());
+        url
+    }
+
+    /// `path` may be a whole URL, or start with `W` for the workspace.
+    pub fn address(&self, path: &str) -> String {
+        let path =
+            path.replacen("W/", &format!("/api/v1/workspaces/{}/", self.hub.workspace_id()), 1);
+        if path.starts_with('/') { format!("{}{path}", self.url) } else { path }
+    }
+
+    pub fn anonymous(&self, method: &str, path: &str) -> RequestBuilder {
+        self.client.request(method.parse().unwrap(), self.address(path))
+    }
+
+    pub fn request(&self, method: &str, path: &str) -> RequestBuilder {
+        self.anonymous(method, path).bearer_auth(&self.token)
+    }
+
+    pub async fn call(&self, method: &str, path: &str) -> Answer {
+        Answer::to(self.request(method, path)).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Answer {
+        Answer::to(self.request("POST", path).json(&body)).await
+    }
+
+    /// Starts a run with `fields` beside a task and a repository.
+    pub async fn start(&self, mut fields: Value) -> Answer {
+        let defaults = [("task", "Fix it"), ("repo", "/code/shop")];
+        for (name, value) in defaults {
+            fields.as_object_mut().unwrap().entry(name).or_insert(json!(value));
+        }
+        self.post("W/runs", fields).await
+    }
+
+    pub async fn member(&self) -> Member {
+        self.store
+            .add_member(&self.hub.workspace_id(), "member", WorkspaceRole::Member)
+            .await
+            .unwrap()
+    }
+
+    pub async fn secret(
+        &self,
+        of: &Member,
+        kind: CredentialKind,
+        expires_at: Option<Timestamp>,
+    ) -> String {
+        let secret = random_text(40);
+        let new =
+            NewCredential { member_id: &of.id, kind, name: "tests", secret: &secret, expires_at };
+        self.store.add_credential(new).await.unwrap();
+        secret
+    }
+
+    /// Signs the owner in, and returns the cookie as a browser would send it.
+    pub async fn cookie(&self) -> String {
+        let link = self.hub.sign_in_link(None).await.unwrap();
+        let answer = Answer::to(self.anonymous("GET", &link.url)).await;
+        answer.header("set-cookie").split(';').next().unwrap().to_owned()
+    }
+}
+
+pub fn id(thing: &Value) -> &str {
+    thing["id"].as_str().unwrap()
+}

@@ -1,0 +1,46 @@
+//! One suite, run on SQLite and on PostgreSQL.
+
+mod events;
+mod opening;
+mod records;
+mod runs;
+mod search;
+
+use muster_protocol::{Run, RunQuery};
+use muster_store::{MachineRecord, Member, Store, StoreLocation};
+use muster_testkit::{TestDatabase, sample_run};
+
+/// A store with its owner and their machine.
+struct Fixture {
+    store: Store,
+    owner: Member,
+    machine: MachineRecord,
+}
+
+async fn open(url: &str) -> Result<Store, muster_protocol::Error> {
+    Store::open(StoreLocation::from_url(url)?).await
+}
+
+impl Fixture {
+    async fn new(database: &TestDatabase) -> Self {
+        let store = open(&database.url()).await.unwrap();
+        let owner = store.first_owner("owner").await.unwrap();
+        let id = "mch_laptop".parse().unwrap();
+        let machine = store.register_machine(&owner, &id, "laptop").await.unwrap();
+        Self { store, owner, machine }
+    }
+
+    async fn save(&self, run: Run) -> Run {
+        self.store.save_run(&self.machine, run).await.unwrap()
+    }
+
+    /// The names of the runs on one page.
+    async fn names(&self, query: RunQuery) -> Vec<String> {
+        let runs = self.store.runs(&self.owner, &query).await.unwrap().runs;
+        runs.iter().map(|run| run.id.as_str().replace("run_", "")).collect()
+    }
+}
+
+fn run(name: &str, task: &str) -> Run {
+    Run { task: task.to_owned(), ..serde_json::from_value(sample_run(name)).unwrap() }
+}
