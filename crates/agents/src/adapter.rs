@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use crate::{Steer, progress::Progress};
 
+pub(crate) const TIME_TO_EXIT: Duration = Duration::from_secs(5);
+
 pub(crate) trait Adapter: Send {
     /// What follows the provider's command.
     fn args(&self) -> Vec<String>;
@@ -26,7 +28,7 @@ pub(crate) trait Adapter: Send {
 
     /// How long the CLI may take to save its session and exit, after a turn that took `worked`.
     fn time_to_exit(&self, _worked: Duration) -> Duration {
-        Duration::from_secs(5)
+        TIME_TO_EXIT
     }
 }
 

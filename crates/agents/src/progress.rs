@@ -19,6 +19,8 @@ use crate::{
 
 const ITEM_BYTES: usize = 200;
 const TITLE_BYTES: usize = 300;
+/// Below the size at which a tool call is clipped, since a question may quote one.
+const DETAIL_BYTES: usize = EVENT_TEXT_BYTES - 1024;
 const SESSION_ID_BYTES: usize = 4096;
 /// Unknown events and unreadable lines, together.
 const ODDITIES: usize = 100;
@@ -193,7 +195,7 @@ impl Progress {
             Ruling::Allow => return self.answer(question, true),
             Ruling::Decline => format!("it needs approval at {} trust", self.trust.as_str()),
             // Nobody should approve what they were shown only a part of.
-            Ruling::AskPerson if question.detail.len() > TEXT_BYTES => {
+            Ruling::AskPerson if question.detail.len() > DETAIL_BYTES => {
                 "it is too long to show for approval".to_owned()
             }
             Ruling::AskPerson if self.questions.len() >= WAITING_QUESTIONS => {

@@ -72,7 +72,9 @@ fn run_inside_a_new_world() {
         .stderr(output.try_clone().expect("share the test's log"))
         .stdout(output)
         .status()
-        .unwrap_or_else(|cause| panic!("could not cut the test off the network ({NEEDS}): {cause}"));
+        .unwrap_or_else(|cause| {
+            panic!("could not cut the test off the network ({NEEDS}): {cause}")
+        });
     let log = String::from_utf8_lossy(&fs::read(log).expect("read the test's log")).into_owned();
     assert!(status.success() && log.contains(" 1 passed"), "the offline test failed:\n{log}");
 }

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::{STREAM_ARGS, control_request, meter::Meter, result::Trouble, tools};
 use crate::{
     Failure, FailureKind, Steer, TurnRequest,
-    adapter::{Adapter, Steering},
+    adapter::{Adapter, Steering, TIME_TO_EXIT},
     json::Lenient,
     progress::Progress,
     recent::Recent,
@@ -21,7 +21,7 @@ const SIGN_IN_RETRIES: u64 = 3;
 
 /// Events and `system` subtypes that add nothing to a transcript.
 const NOISE: &str = "control_response keep_alive tool_progress tool_use_summary auth_status \
-    prompt_suggestion status thinking_tokens vcs_state_changed session_state_changed \
+    prompt_suggestion thinking_tokens vcs_state_changed session_state_changed \
     session_title_changed commands_changed files_persisted hook_started hook_progress \
     hook_response task_started task_progress task_updated task_notification";
 
@@ -36,7 +36,9 @@ pub(crate) struct Turn {
     whole_blocks: u64,
     /// Steered messages that Claude Code has not read yet, by the id that it will echo.
     unread: Vec<(String, MessageId)>,
-    has_background_agents: bool,
+    background_agents: usize,
+    /// One of those has ended since the last request, so Claude Code will make another.
+    report_is_due: bool,
     /// It has given a result, and has not begun anything since.
     idle: bool,
     interrupted: bool,
@@ -52,7 +54,8 @@ impl Turn {
             streamed: Recent::default(),
             whole_blocks: 0,
             unread: Vec::new(),
-            has_background_agents: false,
+            background_agents: 0,
+            report_is_due: false,
             idle: false,
             interrupted: false,
         }
@@ -77,11 +80,13 @@ impl Turn {
             }
             "api_retry" => on_retry(event, progress),
             "background_tasks_changed" => {
-                let is_agent = |task: &Value| {
+                let is_agent = |task: &&Value| {
                     ["local_agent", "local_workflow"].contains(&task["task_type"].text())
                 };
-                self.has_background_agents = event["tasks"].list().iter().any(is_agent);
+                let agents = event["tasks"].list().iter().filter(is_agent).count();
+                self.report_is_due |= agents < mem::replace(&mut self.background_agents, agents);
             }
+            "status" => self.report_is_due &= event["status"] != "requesting",
             "permission_denied" => progress.mark_declined(event["tool_use_id"].text()),
             "compact_boundary" => progress.notice("The conversation was summarised to make room."),
             "informational" => progress.notice(event["content"].text()),
@@ -192,8 +197,12 @@ impl Turn {
         self.finish_if_done(progress);
     }
 
+    fn is_done(&self) -> bool {
+        self.idle && self.unread.is_empty() && self.background_agents == 0 && !self.report_is_due
+    }
+
     fn finish_if_done(&self, progress: &mut Progress) {
-        if self.idle && self.unread.is_empty() && !self.has_background_agents {
+        if self.is_done() {
             progress.finish(Ok(()));
         }
     }
@@ -257,8 +266,7 @@ impl Adapter for Turn {
 
     /// Left alone after a failure, it would go on retrying, or start on the unread messages.
     fn time_to_exit(&self, _worked: Duration) -> Duration {
-        let has_more_to_do = !self.idle || !self.unread.is_empty() || self.has_background_agents;
-        if has_more_to_do { Duration::ZERO } else { Duration::from_secs(5) }
+        if self.is_done() { TIME_TO_EXIT } else { Duration::ZERO }
     }
 }
 

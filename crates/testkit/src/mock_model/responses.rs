@@ -10,7 +10,8 @@ pub(super) fn events(step: &Step, request: &Value) -> Vec<Value> {
     let mut events = vec![json!({"type": "response.created", "response": response})];
     let items = items(step, request);
     for (index, item) in items.iter().enumerate() {
-        let boundary = |kind: &str, item| json!({"type": kind, "output_index": index, "item": item});
+        let boundary =
+            |kind: &str, item| json!({"type": kind, "output_index": index, "item": item});
         let text = item["content"][0]["text"].as_str();
         let mut opening = item.clone();
         if text.is_some() {

@@ -58,7 +58,8 @@ impl Caller {
             Self::OpenCode => ("write", json!({"filePath": path, "content": text})),
             Self::Codex => {
                 let added: String = text.lines().map(|line| format!("+{line}\n")).collect();
-                let patch = format!("*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n");
+                let patch =
+                    format!("*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n");
                 ("apply_patch", patch.into())
             }
         }
