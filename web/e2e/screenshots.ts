@@ -1,0 +1,49 @@
+// The README's pictures, taken of real runs with a scripted agent.
+
+import { resolve } from "node:path";
+import type { Run } from "@/api/schema.gen";
+import { BILLING, FIX } from "./support/billing";
+import { expect, expectStatus, region, test } from "./support/test";
+
+const IMAGES = resolve(import.meta.dirname, "../../docs/images");
+const TASK =
+  "Fix rounding in invoices\n\nTotals are a cent or two low when an invoice has several lines.";
+
+test("the run page in both themes", async ({ page, muster, visit }) => {
+  const billing = await muster.addRepository("billing", BILLING);
+  const website = await muster.addRepository("website", BILLING);
+  const note = (path: string) => [{ write: { path, text: "\n" } }];
+  await muster.addAgent({
+    turns: [
+      { when: "Fix rounding", actions: FIX },
+      { when: "Export", actions: [{ hang: true }] },
+      { when: "Upgrade", actions: [{ ask: { title: "npm install", kind: "execute" } }] },
+      note("NOTES.md"),
+    ],
+  });
+  async function reach(status: Run["status"], task: string, repo: string) {
+    const { id } = await muster.startRun({ task, repo, ask: "always" });
+    await expect.poll(() => muster.api("GET", `runs/${id}`)).toMatchObject({ status });
+    return id;
+  }
+
+  await muster.api(
+    "POST",
+    `runs/${await reach("done", "Add VAT numbers to receipts", billing)}/merge`,
+    {},
+  );
+  await reach("done", "Speed up the pricing page", website);
+  await reach("waiting", "Upgrade the image pipeline", website);
+  const id = await reach("done", TASK, billing);
+  await reach("running", "Export invoices as CSV", billing);
+
+  await page.setViewportSize({ width: 1440, height: 820 });
+  await visit(`/runs/${id}?panel=changes`);
+  await expectStatus(page, "Done");
+  await expect(region(page, "Diff of src/invoice.js")).toBeVisible();
+  await page.evaluate(() => document.fonts.ready);
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: `${IMAGES}/run-${colorScheme}.png` });
+  }
+});

@@ -1,0 +1,76 @@
+// Each test has a hub of its own, and fails on any error in the console or request to another host.
+
+import { test as base, expect, type Page } from "@playwright/test";
+import type { NewRun } from "@/api/schema.gen";
+import { BILLING } from "./billing";
+import { Muster, type Script } from "./muster";
+
+export { expect };
+
+interface Fixtures {
+  muster: Muster;
+  /** What the browser may log because the test makes a request fail on purpose. */
+  expectedErrors: RegExp[];
+  /** Signs in and opens a page. */
+  visit: (path: string) => Promise<void>;
+  /** Starts a run in the billing repository and opens it. */
+  openRun: (script: Script, run?: Partial<NewRun>) => Promise<{ id: string; repo: string }>;
+}
+
+export const test = base.extend<Fixtures>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  muster: async ({}, provide, info) => {
+    const muster = new Muster();
+    await muster.start();
+    await provide(muster);
+    if (info.status !== "passed") await info.attach("hub log", { body: muster.log });
+    await muster.dispose();
+  },
+  expectedErrors: [
+    async ({ page, muster }, provide) => {
+      const expected: RegExp[] = [];
+      const errors: string[] = [];
+      page.on("pageerror", (error) => errors.push(String(error.stack)));
+      page.on(
+        "console",
+        (message) =>
+          message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`),
+      );
+      page.on(
+        "request",
+        (request) =>
+          request.url().startsWith(muster.url("/")) || errors.push(`Asked for ${request.url()}`),
+      );
+      await provide(expected);
+      expect(errors.filter((error) => !expected.some((pattern) => pattern.test(error)))).toEqual(
+        [],
+      );
+    },
+    { auto: true },
+  ],
+  visit: ({ page, muster }, provide) =>
+    provide(async (path) => void (await page.goto(await muster.signInLink(path)))),
+  openRun: ({ muster, visit }, provide) =>
+    provide(async (script, run) => {
+      const repo = await muster.addRepository("billing", BILLING);
+      await muster.addAgent(script);
+      const { id } = await muster.startRun({ task: "Fix rounding in invoices", repo, ...run });
+      await visit(`/runs/${id}`);
+      return { id, repo };
+    }),
+});
+
+export const button = (scope: Pick<Page, "getByRole">, name: string | RegExp) =>
+  scope.getByRole("button", { name, exact: true });
+
+export const region = (page: Page, name: string | RegExp) =>
+  page.getByRole("region", { name, exact: true });
+
+export const expectStatus = (page: Page, word: string) =>
+  expect(page.getByRole("status", { name: "Status" })).toHaveText(word, { timeout: 90_000 });
+
+export async function choose(page: Page, field: string, option: string | RegExp) {
+  await page.getByRole("combobox", { name: field }).click();
+  await page.getByRole("option", { name: option }).click();
+  await expect(page.getByRole("listbox")).toBeHidden();
+}

@@ -1,0 +1,101 @@
+// The tab's one WebSocket. It resumes from the last cursor, so no change is missed while it is down.
+
+import { useEffect, useState } from "react";
+import { coalesce } from "./coalesce";
+import { hub } from "./hub";
+import { meQuery, queryClient, reread } from "./queries";
+import type { Change, Event } from "./schema.gen";
+
+const RETRY_MS = [250, 500, 1000, 2000];
+const SLOWEST_RETRY_MS = 4000;
+const REREAD_PAUSE_MS = 150;
+
+const transcriptReaders = new Set<{ runId: string; readOn: () => void }>();
+
+/** Calls `readOn` whenever the run's transcript may have grown. Returns the way to stop. */
+export function watchTranscript(runId: string, readOn: () => void) {
+  const reader = { runId, readOn };
+  transcriptReaders.add(reader);
+  return () => void transcriptReaders.delete(reader);
+}
+
+const rereaders = new Map<string, () => void>();
+
+function rereadSoon(...queryKey: string[]) {
+  const name = queryKey.join("/");
+  const rereader = rereaders.get(name) ?? coalesce(() => reread(queryKey), REREAD_PAUSE_MS);
+  rereaders.set(name, rereader);
+  rereader();
+}
+
+function apply(change: Change) {
+  switch (change.type) {
+    case "ready":
+      void queryClient.invalidateQueries({ predicate: (query) => query.state.status === "error" });
+      for (const reader of transcriptReaders) reader.readOn();
+      break;
+    case "reset":
+      for (const name of ["run", "runs", "projects", "agents", "machines"]) rereadSoon(name);
+      break;
+    case "run":
+      rereadSoon("run", change.runId);
+      rereadSoon("runs");
+      break;
+    case "transcript":
+      for (const reader of transcriptReaders) if (reader.runId === change.runId) reader.readOn();
+      break;
+    case "agents":
+      rereadSoon("agents");
+      rereadSoon("providers");
+      break;
+    case "projects":
+    case "machines":
+      rereadSoon(change.type);
+      break;
+    default:
+      change satisfies never;
+  }
+}
+
+function listen(setOnline: (online: boolean) => void) {
+  let cursor: number | undefined;
+  let failures = 0;
+  let timer: number | undefined;
+  let socket: WebSocket;
+
+  function connect() {
+    socket = new WebSocket(hub.eventsUrl(cursor));
+    socket.onmessage = ({ data }: MessageEvent<string>) => {
+      const event: Event = JSON.parse(data);
+      // What was read before the first event may have changed since, unannounced.
+      if (cursor === undefined) apply({ type: "reset" });
+      cursor = event.cursor;
+      if (event.change.type === "ready") {
+        failures = 0;
+        setOnline(true);
+      }
+      apply(event.change);
+    };
+    socket.onclose = () => {
+      // One quiet retry first, so that a blip shows no banner.
+      if (failures > 0) setOnline(false);
+      // A browser is not told why a socket was refused, and the reason may be a sign-out.
+      void queryClient.invalidateQueries(meQuery);
+      timer = window.setTimeout(connect, RETRY_MS[failures++] ?? SLOWEST_RETRY_MS);
+    };
+  }
+
+  connect();
+  return () => {
+    clearTimeout(timer);
+    socket.onclose = null;
+    socket.close();
+  };
+}
+
+/** Keeps every query up to date while it is mounted, and says whether the hub can be reached. */
+export function useHubEvents(): boolean {
+  const [online, setOnline] = useState(true);
+  useEffect(() => listen(setOnline), []);
+  return online;
+}

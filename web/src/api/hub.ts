@@ -1,0 +1,120 @@
+// The hub's routes as functions. A tab serves one workspace, which `me` learns before any other call.
+
+import { answer, client, failedWith } from "./client";
+import type {
+  FileDiff,
+  Limits,
+  MachineSettings,
+  ModelChoice,
+  NewAgent,
+  NewMerge,
+  NewMessage,
+  NewRun,
+  ProbeDepth,
+  paths,
+  Scope,
+} from "./schema.gen";
+
+const W = "/api/v1/workspaces/{workspaceId}";
+const MACHINE = `${W}/machines/{machineId}` as const;
+const REPOSITORY = `${W}/repositories/{repositoryId}` as const;
+const RUN = `${W}/runs/{runId}` as const;
+const REVIEW = `${W}/reviews/{reviewId}` as const;
+
+export type RunQuery = NonNullable<paths[`${typeof W}/runs`]["get"]["parameters"]["query"]>;
+export type TranscriptQuery = NonNullable<
+  paths[`${typeof RUN}/transcript`]["get"]["parameters"]["query"]
+>;
+
+let workspaceId = "";
+
+const at = <Ids extends object>(ids: Ids) => ({ params: { path: { workspaceId, ...ids } } });
+const asking = <Ids extends object, const Query>(ids: Ids, query: Query) => ({
+  params: { ...at(ids).params, query },
+});
+
+export const hub = {
+  /** The caller, or null when this browser is signed out. */
+  async me() {
+    try {
+      const me = await answer(client.GET("/api/v1/me"));
+      workspaceId = me.workspaceId;
+      return me;
+    } catch (error) {
+      if (failedWith(error, "unauthenticated")) return null;
+      throw error;
+    }
+  },
+  signOut: () => answer(client.POST("/api/v1/sign-out")),
+  eventsUrl(cursor: number | undefined) {
+    const url = new URL(`/api/v1/workspaces/${workspaceId}/events`, location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    if (cursor !== undefined) url.searchParams.set("cursor", String(cursor));
+    return url;
+  },
+
+  projects: () => answer(client.GET(`${W}/projects`, at({}))),
+  addRepository: (machineId: string, path: string) =>
+    answer(client.POST(`${W}/repositories`, { ...at({}), body: { machineId, path } })),
+  removeRepository: (repositoryId: string) =>
+    answer(client.DELETE(REPOSITORY, at({ repositoryId }))),
+  relink: (repositoryId: string, path: string) =>
+    answer(client.POST(`${REPOSITORY}/relink`, { ...at({ repositoryId }), body: { path } })),
+  details: (repositoryId: string, base: string | undefined) =>
+    answer(client.GET(`${REPOSITORY}/details`, asking({ repositoryId }, { base }))),
+  paths: (repositoryId: string, query: string) =>
+    answer(client.GET(`${REPOSITORY}/paths`, asking({ repositoryId }, { query }))),
+
+  machines: () => answer(client.GET(`${W}/machines`, at({}))),
+  folders: (machineId: string, path: string | undefined) =>
+    answer(client.GET(`${MACHINE}/folders`, asking({ machineId }, { path }))),
+  providers: (machineId: string, probe: ProbeDepth) =>
+    answer(client.GET(`${MACHINE}/providers`, asking({ machineId }, { probe }))),
+  models: (machineId: string, provider: string) =>
+    answer(client.GET(`${MACHINE}/providers/{provider}/models`, at({ machineId, provider }))),
+  settings: (machineId: string) => answer(client.GET(`${MACHINE}/settings`, at({ machineId }))),
+  saveSettings: (machineId: string, body: MachineSettings) =>
+    answer(client.PUT(`${MACHINE}/settings`, { ...at({ machineId }), body })),
+
+  agents: () => answer(client.GET(`${W}/agents`, at({}))),
+  addAgent: (body: NewAgent) => answer(client.POST(`${W}/agents`, { ...at({}), body })),
+  removeAgent: (agentId: string) => answer(client.DELETE(`${W}/agents/{agentId}`, at({ agentId }))),
+  chooseModel: (agentId: string, body: ModelChoice) =>
+    answer(client.PUT(`${W}/agents/{agentId}/model`, { ...at({ agentId }), body })),
+
+  runs: (query: RunQuery) => answer(client.GET(`${W}/runs`, asking({}, query))),
+  start: (body: NewRun) => answer(client.POST(`${W}/runs`, { ...at({}), body })),
+  run: (runId: string) => answer(client.GET(RUN, at({ runId }))),
+  transcript: (runId: string, query: TranscriptQuery) =>
+    answer(client.GET(`${RUN}/transcript`, asking({ runId }, query))),
+  stop: (runId: string) => answer(client.POST(`${RUN}/stop`, at({ runId }))),
+  resume: (runId: string, limits?: Limits) =>
+    answer(client.POST(`${RUN}/resume`, { ...at({ runId }), body: { limits } })),
+  send: (runId: string, body: NewMessage) =>
+    answer(client.POST(`${RUN}/messages`, { ...at({ runId }), body })),
+  approve: (runId: string, approvalId: string, allow: boolean) =>
+    answer(
+      client.POST(`${RUN}/approvals/{approvalId}`, {
+        ...at({ runId, approvalId }),
+        body: { allow },
+      }),
+    ),
+  previewMerge: (runId: string, into: string | undefined) =>
+    answer(client.GET(`${RUN}/merge`, asking({ runId }, { into }))),
+  merge: (runId: string, body: NewMerge) =>
+    answer(client.POST(`${RUN}/merge`, { ...at({ runId }), body })),
+  resolveConflicts: (runId: string, into: string) =>
+    answer(client.POST(`${RUN}/resolve-conflicts`, { ...at({ runId }), body: { into } })),
+  archive: (runId: string) => answer(client.POST(`${RUN}/archive`, at({ runId }))),
+  unarchive: (runId: string) => answer(client.POST(`${RUN}/unarchive`, at({ runId }))),
+
+  fingerprint: (reviewId: string, scope: Scope) =>
+    answer(client.GET(`${REVIEW}/fingerprint`, asking({ reviewId }, { scope }))),
+  files: (reviewId: string, scope: Scope, cursor: string | undefined) =>
+    answer(client.GET(`${REVIEW}/files`, asking({ reviewId }, { scope, cursor }))),
+  /** The route answers with text only when it is asked for a patch. */
+  diff: (reviewId: string, scope: Scope, path: string) =>
+    answer(
+      client.GET(`${REVIEW}/diff`, asking({ reviewId }, { scope, path })),
+    ) as Promise<FileDiff>,
+};

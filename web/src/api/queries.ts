@@ -1,0 +1,78 @@
+// What the tab knows of the hub. Whatever the hub announces by event stays fresh until it does.
+
+import {
+  infiniteQueryOptions,
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  type QueryKey,
+  queryOptions,
+} from "@tanstack/react-query";
+import { failedWith } from "./client";
+import { hub, type RunQuery } from "./hub";
+import type { Run } from "./schema.gen";
+
+const RUNS_PER_PAGE = 25;
+const UNTIL_ANNOUNCED = { staleTime: Number.POSITIVE_INFINITY };
+
+function noticeSignOut(error: Error) {
+  if (failedWith(error, "unauthenticated")) queryClient.setQueryData(meQuery.queryKey, null);
+}
+
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError: noticeSignOut }),
+  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  // A hub on this machine answers even when the browser believes that it is offline.
+  defaultOptions: {
+    queries: { networkMode: "always", retry: false },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** Reads again, dropping any read under way, since that may have begun before the change. */
+export async function reread(queryKey: QueryKey) {
+  await queryClient.cancelQueries({ queryKey });
+  await queryClient.invalidateQueries({ queryKey });
+}
+
+export const meQuery = queryOptions({ queryKey: ["me"], queryFn: hub.me });
+
+export const projectsQuery = queryOptions({
+  queryKey: ["projects"],
+  queryFn: async () => (await hub.projects()).projects,
+  ...UNTIL_ANNOUNCED,
+});
+
+export const machinesQuery = queryOptions({
+  queryKey: ["machines"],
+  queryFn: async () => (await hub.machines()).machines,
+  ...UNTIL_ANNOUNCED,
+});
+
+export const agentsQuery = queryOptions({
+  queryKey: ["agents"],
+  queryFn: async () => (await hub.agents()).agents,
+});
+
+export const settingsQuery = (machineId: string) =>
+  queryOptions({ queryKey: ["settings", machineId], queryFn: () => hub.settings(machineId) });
+
+export const runQuery = (runId: string) =>
+  queryOptions({ queryKey: ["run", runId], queryFn: () => hub.run(runId), ...UNTIL_ANNOUNCED });
+
+export const runsQuery = (query: RunQuery) =>
+  infiniteQueryOptions({
+    queryKey: ["runs", query],
+    queryFn: ({ pageParam }) => hub.runs({ limit: RUNS_PER_PAGE, ...query, cursor: pageParam }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.nextCursor,
+    select: (data) => data.pages.flatMap((page) => page.runs),
+    ...UNTIL_ANNOUNCED,
+  });
+
+/** Shows a run that an action answered with, unless an event has brought a later one already. */
+export function rememberRun(run: Run) {
+  queryClient.setQueryData(runQuery(run.id).queryKey, (known) =>
+    known && known.revision >= run.revision ? undefined : run,
+  );
+}

@@ -1,0 +1,47 @@
+import { RefreshCw } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ProviderStatus } from "@/api/schema.gen";
+import { Button } from "@/ui/Button";
+import { ShellCommand } from "@/ui/Copy";
+import { Sentence } from "@/ui/Sentence";
+import { Badge } from "@/ui/Status";
+import { canWork } from "./choice";
+import { PROVIDER_LOOKS, useFreshProbe } from "./health";
+import styles from "./ProviderRow.module.css";
+
+interface Props {
+  health: ProviderStatus;
+  /** The name of the agent that uses it. */
+  name?: string;
+  actions?: ReactNode;
+}
+
+export function ProviderRow({ health, name = health.name, actions }: Props) {
+  const trouble = !canWork(health);
+  const facts = [name !== health.name && health.name, health.version].filter(Boolean).join(" ");
+  return (
+    <li className={styles.provider} aria-label={name}>
+      <div className={styles.name}>
+        <strong className="truncate">{name}</strong>
+        <Badge look={PROVIDER_LOOKS[health.state]} />
+        <span className="muted truncate">{facts}</span>
+      </div>
+      {trouble && health.remedy && <ShellCommand command={health.remedy} />}
+      {actions && <div className="row">{actions}</div>}
+      {trouble && health.detail && (health.state !== "not_installed" || !health.remedy) && (
+        <p className={styles.detail}>
+          <Sentence text={health.detail} />
+        </p>
+      )}
+    </li>
+  );
+}
+
+export function CheckAgain({ machineId }: { machineId: string }) {
+  const probe = useFreshProbe(machineId);
+  return (
+    <Button icon={RefreshCw} busy={probe.isPending} onClick={() => probe.mutate()}>
+      Check again
+    </Button>
+  );
+}

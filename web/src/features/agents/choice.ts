@@ -1,0 +1,20 @@
+import type { ProviderStatus, Trust } from "@/api/schema.gen";
+
+export const canWork = ({ state }: ProviderStatus) => state === "ready" || state === "installed";
+
+export const lacksTrust = (health: ProviderStatus, trust: Trust) =>
+  health.needsFullTrust && trust !== "full";
+
+/** The one that was chosen, else the first that could start now, else the nearest to that. */
+export function chooseAgent<A extends { id: string; health: ProviderStatus }>(
+  agents: A[],
+  chosen: string | undefined,
+  trust: Trust,
+): A | undefined {
+  return (
+    agents.find(({ id }) => id === chosen) ??
+    agents.find(({ health }) => canWork(health) && !lacksTrust(health, trust)) ??
+    agents.find(({ health }) => canWork(health)) ??
+    agents[0]
+  );
+}

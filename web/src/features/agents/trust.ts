@@ -1,0 +1,24 @@
+import type { Ask, Trust } from "@/api/schema.gen";
+import type { Choice } from "@/ui/Select";
+
+/** From least to most. */
+export const TRUST_CHOICES: Choice<Trust>[] = [
+  { value: "safe", label: "Safe", detail: "Reads and edits files in its worktree" },
+  { value: "standard", label: "Standard", detail: "Also builds and runs tests" },
+  { value: "trusted", label: "Trusted", detail: "Runs any command, with the network" },
+  { value: "full", label: "Full", detail: "No sandbox and no permission checks" },
+];
+
+export const ASK_CHOICES: Choice<Ask>[] = [
+  {
+    value: "beyond_trust",
+    label: "Beyond its trust",
+    detail: "When it wants more than its trust allows",
+  },
+  { value: "always", label: "Always", detail: "Whenever its CLI asks, even at full trust" },
+  { value: "never", label: "Never", detail: "What its trust does not allow is declined" },
+];
+
+const rank = (trust: Trust) => TRUST_CHOICES.findIndex(({ value }) => value === trust);
+
+export const exceeds = (trust: Trust, ceiling: Trust) => rank(trust) > rank(ceiling);

@@ -1,0 +1,52 @@
+import { Dialog } from "@/ui/Dialog";
+import { Keys } from "@/ui/Keys";
+import styles from "./commands.module.css";
+
+const GROUPS: Record<string, [action: string, ...keys: string[]][]> = {
+  Anywhere: [
+    ["Command palette", "Mod+k"],
+    ["New run", "Shift+n"],
+    ["Search runs", "s"],
+    ["Settings", ","],
+    ["Start, send or confirm", "Mod+Enter"],
+    ["This list", "?"],
+  ],
+  "In a run": [
+    ["Reply", "r"],
+    ["Show or hide changes", "d"],
+    ["Merge", "m"],
+  ],
+  "In changes": [
+    ["Next, previous file", "]", "["],
+    ["Next, previous change", "n", "p"],
+    ["Down, up a line", "j", "k"],
+    ["Filter files", "/"],
+    ["Leave", "Escape"],
+  ],
+};
+
+export default function KeysDialog({ onClose }: { onClose: () => void }) {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      <div className={styles.keyGroups}>
+        {Object.entries(GROUPS).map(([group, rows]) => (
+          <section key={group}>
+            <h3>{group}</h3>
+            <dl>
+              {rows.map(([action, ...keys]) => (
+                <div key={action} className="row">
+                  <dt className="grow">{action}</dt>
+                  {keys.map((key) => (
+                    <dd key={key}>
+                      <Keys keys={key} />
+                    </dd>
+                  ))}
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}

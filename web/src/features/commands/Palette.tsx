@@ -1,0 +1,137 @@
+import { Autocomplete } from "@base-ui/react/autocomplete";
+import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { FolderGit2, Search } from "lucide-react";
+import { useState } from "react";
+import { projectsQuery, runsQuery } from "@/api/queries";
+import { useSettled } from "@/browser/time";
+import { runLook } from "@/features/run/looks";
+import { Modal } from "@/ui/Dialog";
+import { Keys } from "@/ui/Keys";
+import popup from "@/ui/popup.module.css";
+import { StatusIcon, type Tone } from "@/ui/Status";
+import { type Command, offeredCommands } from "./commands";
+import styles from "./commands.module.css";
+
+const RUNS_OFFERED = 8;
+
+interface Item extends Command {
+  id?: string;
+  tone?: Tone;
+  detail?: string;
+}
+
+interface Group {
+  value: string;
+  items: Item[];
+}
+
+function useGroups(typed: string): { groups: Group[]; searching: boolean; error: Error | null } {
+  const navigate = useNavigate();
+  const query = useSettled(typed.trim());
+  const projects = useQuery(projectsQuery).data ?? [];
+  const runs = useInfiniteQuery({
+    ...runsQuery({ query: query || undefined, limit: RUNS_OFFERED }),
+    placeholderData: keepPreviousData,
+  });
+  const searching = query !== typed.trim() || runs.isPlaceholderData || runs.isPending;
+
+  const words = typed.toLowerCase().split(/\s+/);
+  const matches = ({ label }: Item) => words.every((word) => label.toLowerCase().includes(word));
+
+  const runItems = (runs.data ?? []).map((run): Item => {
+    const { word, ...look } = runLook(run);
+    return {
+      ...look,
+      id: run.id,
+      label: run.title,
+      detail: word,
+      perform: () => navigate({ to: "/runs/$runId", params: { runId: run.id } }),
+    };
+  });
+  const repositoryItems = projects
+    .flatMap((project) => project.repositories)
+    .map(
+      ({ id, name }): Item => ({
+        id,
+        label: `New run in ${name}`,
+        icon: FolderGit2,
+        perform: () => navigate({ to: "/", search: { repo: id } }),
+      }),
+    );
+
+  const groups = [
+    {
+      value: "Actions",
+      items: offeredCommands().filter((command) => !command.unlisted && matches(command)),
+    },
+    // Until the hub has answered, Enter must not open a run that was found for other words.
+    { value: "Runs", items: searching ? runItems.filter(matches) : runItems },
+    { value: "Repositories", items: repositoryItems.filter(matches) },
+  ];
+  return { groups: groups.filter(({ items }) => items.length > 0), searching, error: runs.error };
+}
+
+export default function Palette({ onClose }: { onClose: () => void }) {
+  const [typed, setTyped] = useState("");
+  const { groups, searching, error } = useGroups(typed);
+
+  function choose(item: Item) {
+    onClose();
+    // Closing hands the focus back, and a command may want it elsewhere.
+    setTimeout(item.perform);
+  }
+
+  return (
+    <Modal aria-label="Command palette" onClose={onClose}>
+      <Autocomplete.Root
+        open
+        inline
+        items={groups}
+        filter={null}
+        value={typed}
+        onValueChange={(next, { reason }) => reason !== "item-press" && setTyped(next)}
+        autoHighlight="always"
+        keepHighlight
+      >
+        <div className={styles.search}>
+          <Search />
+          <Autocomplete.Input
+            aria-label="Find a run or an action"
+            placeholder="Find a run or an action…"
+          />
+          <Keys keys="Escape" />
+        </div>
+        <Autocomplete.Empty className={styles.nothing}>
+          {error?.message ?? (searching ? "Searching…" : "Nothing matches. Try other words.")}
+        </Autocomplete.Empty>
+        <Autocomplete.List className={styles.results} aria-label="Results">
+          {(group: Group) => (
+            <Autocomplete.Group key={group.value} items={group.items}>
+              <Autocomplete.GroupLabel className={styles.group}>
+                {group.value}
+              </Autocomplete.GroupLabel>
+              <Autocomplete.Collection>
+                {(item: Item) => (
+                  <Autocomplete.Item
+                    key={item.id ?? item.label}
+                    value={item}
+                    className={popup.item}
+                    onClick={() => choose(item)}
+                  >
+                    <span className="row">
+                      <StatusIcon look={{ icon: item.icon, tone: item.tone ?? "neutral" }} />
+                    </span>
+                    <span className="grow truncate">{item.label}</span>
+                    {item.detail && <span className={popup.detail}>{item.detail}</span>}
+                    {item.keys && <Keys keys={item.keys} />}
+                  </Autocomplete.Item>
+                )}
+              </Autocomplete.Collection>
+            </Autocomplete.Group>
+          )}
+        </Autocomplete.List>
+      </Autocomplete.Root>
+    </Modal>
+  );
+}

@@ -1,0 +1,202 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { ArrowUp, Bot, FolderGit2, FolderPlus, SlidersHorizontal } from "lucide-react";
+import { useState } from "react";
+import { hub } from "@/api/hub";
+import { rememberRun, settingsQuery } from "@/api/queries";
+import type { Repository } from "@/api/schema.gen";
+import { useStored } from "@/browser/stored";
+import { useSettled } from "@/browser/time";
+import { useTitle } from "@/browser/title";
+import { canWork, chooseAgent, lacksTrust } from "@/features/agents/choice";
+import { type AgentWithHealth, PROVIDER_LOOKS } from "@/features/agents/health";
+import { useCommands } from "@/features/commands/commands";
+import { useAttachments } from "@/features/prompt/attachments";
+import { PromptBox } from "@/features/prompt/PromptBox";
+import { useAddRepository } from "@/features/repositories/actions";
+import { Button } from "@/ui/Button";
+import { FailureNotice } from "@/ui/Notice";
+import { PageBar, PageColumn } from "@/ui/Page";
+import { Select } from "@/ui/Select";
+import { submitOnModEnter } from "@/ui/submit";
+import styles from "./Composer.module.css";
+import { afterStart, type Draft, NO_DRAFT, planOf, requestOf } from "./draft";
+import { AgentNotice, Forecast, RepositoryProblem } from "./Forecast";
+import { Options } from "./Options";
+
+interface Props {
+  repository: Repository;
+  repositories: Repository[];
+  agents: AgentWithHealth[];
+}
+
+function RepositoryBar({ repository, repositories }: Omit<Props, "agents">) {
+  const navigate = useNavigate();
+  const adding = useAddRepository(repository.machineId, { thenCompose: true });
+  useCommands([{ label: "Add a repository", icon: FolderPlus, perform: adding.open }]);
+  return (
+    <div className={styles.repository}>
+      <Select
+        label="Repository"
+        icon={FolderGit2}
+        value={repository.id}
+        choices={repositories.map(({ id, name, path }) => ({
+          value: id,
+          label: name,
+          detail: path,
+        }))}
+        onChange={(repo) => navigate({ to: "/", search: { repo } })}
+      />
+      <Button variant="quiet" icon={FolderPlus} label="Add a repository" onClick={adding.open} />
+      {adding.picker}
+    </div>
+  );
+}
+
+export function Composer({ repository, repositories, agents }: Props) {
+  useTitle(`New run in ${repository.name}`);
+  const navigate = useNavigate();
+  const draftKey = `draft:${repository.id}`;
+  const [draft, setDraft] = useStored(draftKey, NO_DRAFT);
+  const attachments = useAttachments(draftKey);
+  const [optionsOpen, setOptionsOpen] = useState(false);
+  const edit = (change: Draft) => setDraft((now) => ({ ...now, ...change }));
+
+  const base = useSettled(draft.base?.trim() || undefined);
+  const detailsOf = (base?: string) => ({
+    queryKey: ["details", repository.id, base],
+    queryFn: () => hub.details(repository.id, base),
+  });
+  const checkout = useQuery(detailsOf());
+  const atBase = useQuery({ ...detailsOf(base), placeholderData: keepPreviousData });
+  const details = atBase.data ?? checkout.data;
+  const problem = atBase.error ?? atBase.data?.problem;
+  const ceiling = useQuery(settingsQuery(repository.machineId)).data?.trustCeiling ?? "full";
+  const plan = planOf(draft, details, ceiling);
+  const agent = chooseAgent(agents, draft.agent, plan.trust);
+
+  const start = useMutation({
+    mutationFn: (agentId: string) => {
+      const { path: repo, machineId, projectId } = repository;
+      return hub.start({
+        ...requestOf(draft, plan, agentId),
+        repo,
+        machineId,
+        projectId,
+        attachments: attachments.toSend,
+      });
+    },
+    onSuccess: async (run) => {
+      setDraft(afterStart);
+      void attachments.remove(...attachments.names);
+      rememberRun(run);
+      await navigate({ to: "/runs/$runId", params: { runId: run.id } });
+    },
+  });
+  if (!agent) return null;
+
+  const blocked =
+    (!draft.task?.trim() && "Describe the task first.") ||
+    (!canWork(agent.health) && `${agent.name} cannot work yet.`) ||
+    (lacksTrust(agent.health, plan.trust) && `${agent.name} needs full trust.`) ||
+    (!details && (problem?.message ?? "Muster is still reading the repository."));
+
+  const agentChoices = agents.map(({ id, name, health }) => ({
+    value: id,
+    label: name,
+    detail: `${health.name} · ${PROVIDER_LOOKS[health.state].word}`,
+  }));
+
+  return (
+    <>
+      <PageBar>New run</PageBar>
+      <PageColumn>
+        <div className={styles.composer}>
+          <h1>What should be done?</h1>
+          <RepositoryBar repository={repository} repositories={repositories} />
+          <form
+            className="stack"
+            onKeyDown={submitOnModEnter}
+            onSubmit={(event) => {
+              event.preventDefault();
+              start.mutate(agent.id);
+            }}
+          >
+            <PromptBox
+              aria-label="Task"
+              placeholder="Describe a bug to fix or a change to make…"
+              rows={4}
+              autoFocus
+              value={draft.task ?? ""}
+              onChange={({ target }) => edit({ task: target.value })}
+              attachments={attachments}
+              tools={
+                <>
+                  <Select
+                    label="Agent"
+                    icon={Bot}
+                    value={agent.id}
+                    choices={agentChoices}
+                    onChange={(id) => edit({ agent: id, model: undefined, effort: undefined })}
+                  />
+                  <Button
+                    variant="quiet"
+                    icon={SlidersHorizontal}
+                    collapses
+                    aria-expanded={optionsOpen}
+                    onClick={() => setOptionsOpen(!optionsOpen)}
+                  >
+                    Options
+                  </Button>
+                </>
+              }
+              submit={
+                <Button
+                  type="submit"
+                  variant="primary"
+                  icon={ArrowUp}
+                  shortcut="Mod+Enter"
+                  blocked={blocked}
+                  busy={start.isPending}
+                >
+                  Start
+                </Button>
+              }
+            />
+            {details && !problem && (
+              <Forecast
+                agent={agent}
+                plan={plan}
+                details={details}
+                contextFiles={draft.context?.length ?? 0}
+              />
+            )}
+            {problem && (
+              <RepositoryProblem repository={repository} problem={problem} retry={atBase.refetch} />
+            )}
+            {start.error && start.error.message !== problem?.message && (
+              <FailureNotice error={start.error} />
+            )}
+            <AgentNotice
+              agent={agent}
+              trust={plan.trust}
+              ceiling={ceiling}
+              onTrust={(trust) => edit({ trust, agent: agent.id })}
+            />
+            {optionsOpen && details && (
+              <Options
+                repositoryId={repository.id}
+                agent={agent}
+                details={details}
+                ceiling={ceiling}
+                draft={draft}
+                plan={plan}
+                edit={edit}
+              />
+            )}
+          </form>
+        </div>
+      </PageColumn>
+    </>
+  );
+}

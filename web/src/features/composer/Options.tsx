@@ -1,0 +1,191 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { FileText } from "lucide-react";
+import { useState } from "react";
+import { hub } from "@/api/hub";
+import type { RepositoryDetails, SuggestedCommand, Trust } from "@/api/schema.gen";
+import { useSettled } from "@/browser/time";
+import type { AgentWithHealth } from "@/features/agents/health";
+import { ModelFields } from "@/features/agents/ModelFields";
+import { ASK_CHOICES, exceeds, TRUST_CHOICES } from "@/features/agents/trust";
+import { LimitFields } from "@/features/limits/LimitFields";
+import { plural } from "@/text/format";
+import { Chips } from "@/ui/Chips";
+import { Checkbox, Field, FieldRow, Input } from "@/ui/Field";
+import { Card } from "@/ui/Page";
+import { Select } from "@/ui/Select";
+import { Suggest } from "@/ui/Suggest";
+import type { Draft, Plan } from "./draft";
+
+interface Props {
+  repositoryId: string;
+  agent: AgentWithHealth;
+  details: RepositoryDetails;
+  ceiling: Trust;
+  draft: Draft;
+  plan: Plan;
+  edit: (change: Draft) => void;
+}
+
+interface CommandProps {
+  label: string;
+  typed: string | undefined;
+  suggested: SuggestedCommand | null | undefined;
+  onChange: (typed: string | undefined) => void;
+}
+
+function origin({ typed, suggested }: CommandProps): string {
+  if (typed === undefined) {
+    if (!suggested) return "None is configured or detected.";
+    return `${suggested.detected ? "Detected from" : "Configured in"} ${suggested.source}.`;
+  }
+  const instead = suggested ? ` ${suggested.source} has “${suggested.command}”.` : "";
+  return `${typed.trim() ? "Set for this run." : "Off for this run."}${instead}`;
+}
+
+function CommandField(props: CommandProps) {
+  const { label, typed, suggested, onChange } = props;
+  const usual = suggested?.command ?? "";
+  return (
+    <Field label={label} hint={origin(props)}>
+      <Input
+        code
+        placeholder="None"
+        value={typed ?? usual}
+        onValueChange={(text) => onChange(text === usual ? undefined : text)}
+      />
+    </Field>
+  );
+}
+
+function ContextField({ repositoryId, draft: { context = [] }, edit }: Props) {
+  const [typed, setTyped] = useState("");
+  const query = useSettled(typed.trim());
+  const found = useQuery({
+    queryKey: ["paths", repositoryId, query],
+    queryFn: () => hub.paths(repositoryId, query),
+    placeholderData: keepPreviousData,
+  });
+  const settled = query === typed.trim() && !found.isPlaceholderData;
+  const offered = (path: string) =>
+    !context.includes(path) && (settled || path.toLowerCase().includes(typed.trim().toLowerCase()));
+  return (
+    <div className="stack">
+      <Field label="Context files">
+        <Suggest
+          placeholder="Search for files that the agent should read first"
+          none={
+            found.error?.message ??
+            (found.isFetching || !settled ? "Searching…" : "No file matches.")
+          }
+          value={typed}
+          suggestions={found.data?.paths.filter(offered) ?? []}
+          onType={setTyped}
+          onPick={(path) => {
+            edit({ context: [...context, path] });
+            setTyped("");
+          }}
+        />
+      </Field>
+      <Chips
+        label="Chosen context files"
+        icon={FileText}
+        names={context}
+        onRemove={(path) => edit({ context: context.filter((other) => other !== path) })}
+      />
+    </div>
+  );
+}
+
+function uncommittedHint({ details, plan }: Props): string {
+  if (details.uncommittedFiles === 0) return "Your checkout has none.";
+  if (!plan.mayIncludeUncommitted) return "Only when the base is the checked-out branch.";
+  return `A copy of ${plural(details.uncommittedFiles, "file")} is taken. Your checkout stays as it is.`;
+}
+
+export function Options(props: Props) {
+  const { agent, details, ceiling, draft, plan, edit } = props;
+  const base = draft.base ?? "";
+  const setBase = (typed: string) => edit({ base: typed });
+  const bases = [...details.branches, ...details.remoteBranches].filter((name) =>
+    name.toLowerCase().includes(base.toLowerCase()),
+  );
+  const trusts = TRUST_CHOICES.map((choice) =>
+    exceeds(choice.value, ceiling)
+      ? { ...choice, disabled: true, detail: "Above this machine's trust ceiling" }
+      : choice,
+  );
+
+  return (
+    <Card>
+      <div className="stack">
+        <FieldRow>
+          <Field label="Base">
+            <Suggest
+              placeholder={details.currentBranch ?? "The checked-out commit"}
+              none="No branch matches. A tag or a commit works too."
+              value={base}
+              suggestions={bases}
+              onType={setBase}
+              onPick={setBase}
+            />
+          </Field>
+          <Field label="Branch name">
+            <Input
+              code
+              placeholder="Made from the task"
+              value={draft.branch ?? ""}
+              onValueChange={(branch) => edit({ branch })}
+            />
+          </Field>
+        </FieldRow>
+        <Checkbox
+          label="Include uncommitted changes"
+          hint={uncommittedHint(props)}
+          checked={plan.uncommitted}
+          disabled={!plan.mayIncludeUncommitted}
+          onChange={(uncommitted) => edit({ uncommitted })}
+        />
+      </div>
+      <div className="stack">
+        <ModelFields
+          agent={agent}
+          defaults={agent}
+          value={draft.agent === agent.id ? draft : {}}
+          onChange={(choice) => edit({ ...choice, agent: agent.id })}
+        />
+        <FieldRow>
+          <Field label="Trust">
+            <Select value={plan.trust} choices={trusts} onChange={(trust) => edit({ trust })} />
+          </Field>
+          <Field label="When to ask you">
+            <Select
+              value={draft.ask ?? "beyond_trust"}
+              choices={ASK_CHOICES}
+              onChange={(ask) => edit({ ask })}
+            />
+          </Field>
+        </FieldRow>
+      </div>
+      <FieldRow>
+        <CommandField
+          label="Check"
+          typed={draft.check}
+          suggested={details.check}
+          onChange={(check) => edit({ check })}
+        />
+        <CommandField
+          label="Setup"
+          typed={draft.setup}
+          suggested={details.setup}
+          onChange={(setup) => edit({ setup })}
+        />
+      </FieldRow>
+      <LimitFields
+        value={draft.limits ?? {}}
+        defaults={details.limits}
+        onChange={(limits) => edit({ limits })}
+      />
+      <ContextField {...props} />
+    </Card>
+  );
+}

@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import type { ProviderStatus, RepositoryDetails } from "@/api/schema.gen";
+import { chooseAgent } from "@/features/agents/choice";
+import { type Draft, planOf, requestOf } from "./draft";
+
+const DETAILS: RepositoryDetails = {
+  path: "/code/billing",
+  currentBranch: "main",
+  branches: ["main", "next"],
+  remoteBranches: [],
+  uncommittedFiles: 2,
+  check: { command: "npm test", source: "package.json", detected: true },
+  setup: { command: "npm ci", source: "package-lock.json", detected: true },
+  trust: "trusted",
+  limits: {},
+};
+
+const request = (draft: Draft) => requestOf(draft, planOf(draft, DETAILS, "full"), "agt_a");
+
+test("an untouched draft leaves the commands and the base to the repository", () => {
+  expect(request({ task: " Fix it\n" })).toEqual({
+    task: "Fix it",
+    agent: "agt_a",
+    uncommitted: false,
+    trust: "trusted",
+    limits: {},
+  });
+});
+
+test("changing the check keeps the setup that is on screen, and an empty one is off", () => {
+  expect(request({ check: "" })).toMatchObject({ check: "", setup: "npm ci" });
+});
+
+test("uncommitted changes come only from the checked-out branch", () => {
+  expect(request({ uncommitted: true }).uncommitted).toBe(true);
+  expect(request({ uncommitted: true, base: "next" }).uncommitted).toBe(false);
+});
+
+test("trust never passes the ceiling", () => {
+  expect(planOf({ trust: "full" }, DETAILS, "safe").trust).toBe("safe");
+});
+
+test("a model chosen for one agent is not sent for another", () => {
+  expect(request({ agent: "agt_gone", model: "large" }).model).toBeUndefined();
+  expect(request({ agent: "agt_a", model: "large" }).model).toBe("large");
+});
+
+test("only typed limits are sent", () => {
+  expect(request({ limits: { maxSteps: "3", maxMinutes: "", maxCostUsd: "0.5" } }).limits).toEqual({
+    maxSteps: 3,
+    maxCostUsd: 0.5,
+  });
+});
+
+test("the default agent is the first that could start now", () => {
+  const agent = (id: string, health: Partial<ProviderStatus>) => ({
+    id,
+    health: health as ProviderStatus,
+  });
+  const agents = [
+    agent("out", { state: "signed_out" }),
+    agent("acp", { state: "installed", needsFullTrust: true }),
+    agent("ready", { state: "ready" }),
+  ];
+  expect(chooseAgent(agents, undefined, "standard")?.id).toBe("ready");
+  expect(chooseAgent(agents, "removed", "full")?.id).toBe("acp");
+  expect(chooseAgent(agents, "out", "full")?.id).toBe("out");
+});

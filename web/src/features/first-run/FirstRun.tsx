@@ -1,0 +1,103 @@
+import { CircleCheck, FolderGit2 } from "lucide-react";
+import type { Repository } from "@/api/schema.gen";
+import { useTitle } from "@/browser/title";
+import { AddAgent } from "@/features/agents/AddAgent";
+import { canWork } from "@/features/agents/choice";
+import { useProviders } from "@/features/agents/health";
+import { CheckAgain, ProviderRow } from "@/features/agents/ProviderRow";
+import { useAddRepository } from "@/features/repositories/actions";
+import { Button } from "@/ui/Button";
+import { ShellCommand } from "@/ui/Copy";
+import { Fold } from "@/ui/Fold";
+import { Card, PageBar, PageColumn, Section } from "@/ui/Page";
+import { Awaiting } from "@/ui/Placeholder";
+import { Badge } from "@/ui/Status";
+import styles from "./FirstRun.module.css";
+
+function Agents({ machineId }: { machineId: string }) {
+  const providers = useProviders(machineId);
+  if (!providers.data) return <Awaiting query={providers} />;
+  const { providers: all, searchPath } = providers.data;
+  return (
+    <Section
+      title="Agents"
+      description={
+        all.some(canWork)
+          ? "You have what you need. Muster uses each CLI's own sign-in."
+          : "Install one of these and sign in to it. One is enough."
+      }
+      action={
+        <div className="row">
+          <AddAgent machineId={machineId} />
+          <CheckAgain machineId={machineId} />
+        </div>
+      }
+    >
+      <Card as="ul">
+        {all.map((health) => (
+          <ProviderRow key={health.id} health={health} />
+        ))}
+      </Card>
+      <Fold
+        summary={
+          <span className="muted">Installed one that is not found? See where Muster looked</span>
+        }
+      >
+        <pre className="muted">{searchPath.join("\n")}</pre>
+      </Fold>
+    </Section>
+  );
+}
+
+export function FirstRun({
+  machineId,
+  repository,
+}: {
+  machineId: string;
+  repository?: Repository;
+}) {
+  useTitle("Welcome");
+  const adding = useAddRepository(machineId, { thenCompose: true });
+  return (
+    <>
+      <PageBar>Get started</PageBar>
+      <PageColumn>
+        <div className={styles.welcome}>
+          <h1>Welcome to Muster</h1>
+          <p>
+            Give a task to a coding agent. It works on a branch of its own, Muster runs your tests
+            on the result, and you review and merge it.
+          </p>
+        </div>
+        <Card>
+          <div className={styles.offer}>
+            <div>
+              <h2>{repository ? repository.name : "Start with a repository"}</h2>
+              <p className="muted">
+                {repository ? repository.path : "Your checkout stays as it is until you merge."}
+              </p>
+            </div>
+            {repository ? (
+              <Badge look={{ word: "Repository added", icon: CircleCheck, tone: "good" }} />
+            ) : (
+              <Button variant="primary" icon={FolderGit2} onClick={adding.open}>
+                Choose a repository
+              </Button>
+            )}
+          </div>
+          <div className={styles.offer}>
+            <div>
+              <h2>Or watch the demo</h2>
+              <p className="muted">
+                A scripted agent fixes a failing test. It needs no subscription.
+              </p>
+            </div>
+            <ShellCommand command="muster demo" />
+          </div>
+        </Card>
+        <Agents machineId={machineId} />
+      </PageColumn>
+      {adding.picker}
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+// Attachments are part of a draft, so their bytes are kept in the browser until they are sent.
+
+import { useQuery } from "@tanstack/react-query";
+import { del, get, set } from "idb-keyval";
+import { useState } from "react";
+import { queryClient } from "@/api/queries";
+import type { Attachment } from "@/api/schema.gen";
+import { freeName, refusal } from "./attachment-limits";
+
+type Attached = Attachment & { size: number };
+
+function readBase64(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+export function useAttachments(draftKey: string) {
+  const queryKey = ["attachments", draftKey];
+  const [problem, setProblem] = useState<string>();
+  const { data: files = [] } = useQuery({
+    queryKey,
+    queryFn: async () => (await get<Attached[]>(draftKey)) ?? [],
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+  const current = () => queryClient.getQueryData<Attached[]>(queryKey) ?? [];
+
+  async function keep(next: Attached[]) {
+    queryClient.setQueryData(queryKey, next);
+    try {
+      await (next.length > 0 ? set(draftKey, next) : del(draftKey));
+    } catch {
+      if (next.length > 0)
+        setProblem("This browser could not save the attachments. Send them before you reload.");
+    }
+  }
+
+  async function add(picked: File[]) {
+    setProblem(undefined);
+    for (const file of picked) {
+      const refused = refusal(file, current());
+      const content = refused ? null : await readBase64(file).catch(() => null);
+      if (content === null)
+        setProblem(refused ?? `${file.name} could not be read. Folders cannot be attached.`);
+      else
+        await keep([
+          ...current(),
+          { name: freeName(file.name, current()), size: file.size, content },
+        ]);
+    }
+  }
+
+  function remove(...names: string[]) {
+    setProblem(undefined);
+    return keep(current().filter(({ name }) => !names.includes(name)));
+  }
+
+  const toSend = files.map(({ name, content }): Attachment => ({ name, content }));
+  return { names: files.map(({ name }) => name), toSend, problem, add, remove };
+}

@@ -1,0 +1,54 @@
+import { useMutation } from "@tanstack/react-query";
+import { hub } from "@/api/hub";
+import { rememberRun } from "@/api/queries";
+import type { Approval, Run } from "@/api/schema.gen";
+import { plural } from "@/text/format";
+import { Button } from "@/ui/Button";
+import { FailureNotice } from "@/ui/Notice";
+import { StatusIcon } from "@/ui/Status";
+import styles from "./cards.module.css";
+import { STATUS_LOOKS } from "./looks";
+
+export function ApprovalCard({
+  run,
+  agent,
+  approval,
+}: {
+  run: Run;
+  agent: string;
+  approval: Approval;
+}) {
+  const decide = useMutation({
+    mutationFn: (allow: boolean) => hub.approve(run.id, approval.id, allow),
+    onSuccess: rememberRun,
+  });
+  const others = run.approvals.length - 1;
+  const choice = (allow: boolean) => ({
+    busy: decide.isPending && decide.variables === allow,
+    onClick: () => decide.isPending || decide.mutate(allow),
+  });
+  return (
+    <section className={styles.approval} aria-label="Approval">
+      <div className={styles.head}>
+        <StatusIcon look={STATUS_LOOKS.waiting} />
+        <h2>{agent} asks to go ahead</h2>
+      </div>
+      <div className={`${styles.body} stack`}>
+        <p>{approval.title}</p>
+        {/* In full and as it came: nothing that is being approved may be hidden. */}
+        {approval.detail && <pre className={styles.detail}>{approval.detail}</pre>}
+        {decide.error && <FailureNotice error={decide.error} />}
+      </div>
+      <div className={styles.foot}>
+        <span className="grow muted">
+          For this one action only.
+          {others > 0 && ` Then ${plural(others, "more action")} to decide.`}
+        </span>
+        <Button {...choice(false)}>Decline</Button>
+        <Button variant="primary" {...choice(true)}>
+          Allow
+        </Button>
+      </div>
+    </section>
+  );
+}

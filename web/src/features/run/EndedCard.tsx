@@ -1,0 +1,82 @@
+// Why a run ended early, and the one thing to do next.
+
+import { useQuery } from "@tanstack/react-query";
+import { projectsQuery } from "@/api/queries";
+import type { Cause, Run } from "@/api/schema.gen";
+import { useRelink } from "@/features/repositories/actions";
+import { formatMoment } from "@/text/format";
+import { Button } from "@/ui/Button";
+import { Notice } from "@/ui/Notice";
+import { Sentence } from "@/ui/Sentence";
+import type { Tone } from "@/ui/Status";
+import type { RunActions } from "./actions";
+
+type Next = "resume" | "retry" | "now" | "limits" | "reply" | "relink";
+
+const ENDINGS: Record<Cause, [title: string, tone: Tone, next: Next]> = {
+  person: ["You stopped this run", "neutral", "resume"],
+  blocked: ["The agent could not go on", "warn", "reply"],
+  step_limit: ["The turn limit was reached", "warn", "limits"],
+  time_limit: ["The time limit was reached", "warn", "limits"],
+  token_limit: ["The token limit was reached", "warn", "limits"],
+  cost_limit: ["The cost limit was reached", "warn", "limits"],
+  usage_limit: ["The provider's usage limit was reached", "warn", "now"],
+  signed_out: ["The agent is signed out", "warn", "resume"],
+  incompatible: ["The agent's CLI is not compatible", "bad", "resume"],
+  stalled: ["The agent went quiet", "warn", "resume"],
+  transient: ["The provider kept failing", "bad", "retry"],
+  agent_failed: ["The agent failed", "bad", "retry"],
+  setup_failed: ["The setup command failed", "bad", "retry"],
+  repository_missing: ["The repository's folder is gone", "bad", "relink"],
+  storage_full: ["The disk is full", "bad", "resume"],
+  shutdown: ["Muster ended while this run worked", "warn", "resume"],
+  error: ["This run failed", "bad", "retry"],
+};
+
+interface Props {
+  run: Run;
+  actions: RunActions;
+  onReply: () => void;
+}
+
+export function EndedCard({ run, actions: { resume, resumeWithLimits }, onReply }: Props) {
+  const [title, tone, next] =
+    ENDINGS[run.cause ?? (run.status === "interrupted" ? "shutdown" : "error")];
+  const projects = useQuery(projectsQuery).data;
+  // Once it is relinked, no repository has the run's old path.
+  const missing = projects
+    ?.flatMap(({ repositories }) => repositories)
+    .find(({ path }) => path === run.repo);
+  const relink = useRelink(missing);
+
+  const buttons: Record<Next, [label: string, perform: () => void]> = {
+    resume: ["Resume", resume.perform],
+    retry: ["Try again", resume.perform],
+    now: ["Resume now", resume.perform],
+    limits: ["Resume with fresh limits", resumeWithLimits],
+    reply: ["Answer it", onReply],
+    relink: missing ? ["Relink", relink.open] : ["Resume", resume.perform],
+  };
+  const [label, perform] = buttons[next];
+  const reason = run.cause === "person" ? "What it had done is kept." : run.reason;
+  const resumeAt = run.resumeAt && `It resumes by itself at ${formatMoment(run.resumeAt)}.`;
+
+  return (
+    <section aria-label="Ended early">
+      <Notice
+        tone={tone}
+        title={title}
+        action={
+          <Button variant="primary" busy={resume.busy} onClick={perform}>
+            {label}
+          </Button>
+        }
+      >
+        <p>
+          <Sentence text={[reason, run.hint, resumeAt].filter(Boolean).join("\n")} />
+        </p>
+      </Notice>
+      {relink.picker}
+    </section>
+  );
+}

@@ -1,0 +1,139 @@
+import { Link } from "@tanstack/react-router";
+import {
+  CircleCheck,
+  CircleHelp,
+  CircleX,
+  FileDiff,
+  GitBranch,
+  History,
+  TriangleAlert,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { CheckOutcome, CheckStatus, Run, RunResult } from "@/api/schema.gen";
+import { Transcript } from "@/features/transcript/Transcript";
+import { Output } from "@/features/transcript/TranscriptRow";
+import { formatMoment, plural } from "@/text/format";
+import { buttonLook } from "@/ui/Button";
+import { Fold } from "@/ui/Fold";
+import { LineCounts } from "@/ui/LineCounts";
+import { Code, Sentence } from "@/ui/Sentence";
+import { type Look, StatusIcon } from "@/ui/Status";
+import styles from "./cards.module.css";
+import { checkEnding, isOutdated, mergeSentence } from "./evidence";
+import { MERGED_LOOK } from "./looks";
+
+type Mark = Omit<Look, "word">;
+
+const DOUBT: Mark = { icon: TriangleAlert, tone: "warn" };
+const NEUTRAL: Mark = { icon: CircleHelp, tone: "neutral" };
+const CHECK_MARKS: Record<CheckStatus, Mark> = {
+  passed: { icon: CircleCheck, tone: "good" },
+  failed: { icon: CircleX, tone: "bad" },
+  flaky: { icon: CircleX, tone: "bad" },
+  timed_out: { icon: CircleX, tone: "bad" },
+  cannot_run: DOUBT,
+};
+
+function Fact({ mark, children }: { mark: Mark; children: ReactNode }) {
+  return (
+    <span className={styles.fact}>
+      <StatusIcon look={mark} />
+      <span>{children}</span>
+    </span>
+  );
+}
+
+function Check({
+  runId,
+  check,
+  outdated,
+}: {
+  runId: string;
+  check: CheckOutcome;
+  outdated: boolean;
+}) {
+  const summary = (
+    <Fact mark={outdated ? { icon: History, tone: "neutral" } : CHECK_MARKS[check.status]}>
+      <Code>{check.command}</Code> {checkEnding(check)}
+      {outdated && ", on an earlier commit"}.
+      {check.status === "cannot_run" && check.detail && <Sentence text={` ${check.detail}`} />}
+    </Fact>
+  );
+  return (
+    <Fold summary={summary}>
+      {check.stepId ? (
+        <Transcript
+          runId={runId}
+          stepId={check.stepId}
+          label={`Output of ${check.command}`}
+          live={false}
+        />
+      ) : (
+        <Output text={check.outputTail || "It printed nothing."} />
+      )}
+    </Fold>
+  );
+}
+
+export function ResultCard({ run, result }: { run: Run; result: RunResult }) {
+  const { evidence, totals } = result;
+  const outdated = isOutdated(result);
+  const checks = evidence?.checks ?? [];
+  return (
+    <section className={styles.card} aria-label="Result">
+      <div className={styles.head}>
+        <h2>Result</h2>
+        <span className="row grow muted">
+          <GitBranch />
+          <code className="truncate" title={result.branch}>
+            {result.branch}
+          </code>
+        </span>
+      </div>
+      <div className={styles.body}>
+        {outdated && (
+          <Fact mark={DOUBT}>
+            This evidence is outdated: the branch has changed since it was checked.
+          </Fact>
+        )}
+        {checks.map((check) => (
+          <Check key={check.id} runId={run.id} check={check} outdated={outdated} />
+        ))}
+        {checks.length === 0 && (
+          <Fact mark={NEUTRAL}>
+            {run.check
+              ? "The check has not run on this result."
+              : "This run has no check, so nothing has tested the result."}
+          </Fact>
+        )}
+        {result.merges.map((merge) => (
+          <Fact key={merge.at} mark={merge.status === "merged" ? MERGED_LOOK : DOUBT}>
+            <Sentence text={mergeSentence(merge, result.commit)} />.{" "}
+            <span className="muted">{formatMoment(merge.at)}</span>
+          </Fact>
+        ))}
+      </div>
+      <div className={styles.foot}>
+        <span className="row grow">
+          <span className="muted">
+            {totals.files > 0
+              ? `${plural(totals.files, "file")} changed`
+              : "No files were changed."}
+          </span>
+          <LineCounts {...totals} />
+        </span>
+        {totals.files > 0 && (
+          <Link
+            to="/runs/$runId"
+            params={{ runId: run.id }}
+            search={{ panel: "changes" }}
+            {...buttonLook()}
+          >
+            <FileDiff />
+            Review changes
+          </Link>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,84 @@
+import { Archive, ArchiveRestore, Copy, Gauge, GitMerge, Play, Square } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Run } from "@/api/schema.gen";
+import { type Command, useCommands } from "@/features/commands/commands";
+import { Button } from "@/ui/Button";
+import { copyText } from "@/ui/Copy";
+import { Menu } from "@/ui/Menu";
+import { PageBar } from "@/ui/Page";
+import { toast } from "@/ui/Toasts";
+import type { RunActions } from "./actions";
+import { endedEarly, isActive } from "./looks";
+
+interface Props {
+  run: Run;
+  actions: RunActions;
+  lead?: ReactNode;
+  children?: ReactNode;
+}
+
+function copying(what: string, text: string | null | undefined): Command | false {
+  return (
+    Boolean(text) && {
+      label: `Copy the ${what}`,
+      icon: Copy,
+      perform: async () => (await copyText(text ?? "")) && toast(`Copied the ${what}.`),
+    }
+  );
+}
+
+export function RunBar({ run, actions, lead, children }: Props) {
+  const { stop, resume, merge, archive, unarchive, resumeWithLimits } = actions;
+  const [result] = run.results;
+  const resumable = endedEarly(run);
+
+  const more = [
+    resumable && { label: "Resume with fresh limits", icon: Gauge, perform: resumeWithLimits },
+    copying("branch name", result?.branch),
+    copying("worktree's path", result?.worktree),
+    copying("run's id", run.id),
+    run.archived && { label: "Unarchive", icon: ArchiveRestore, perform: unarchive.perform },
+    !run.archived &&
+      !isActive(run) && { label: "Archive", icon: Archive, perform: archive.perform },
+  ].filter((command) => command !== false);
+
+  useCommands([
+    !merge.blocked && { label: "Merge", icon: GitMerge, keys: "m", perform: merge.perform },
+    isActive(run) && { label: "Stop", icon: Square, perform: stop.perform },
+    resumable && { label: "Resume", icon: Play, perform: resume.perform },
+    ...more,
+  ]);
+
+  return (
+    <PageBar>
+      {lead}
+      <h1 className="grow truncate" title={run.title}>
+        {run.title}
+      </h1>
+      {isActive(run) && (
+        <Button icon={Square} busy={stop.busy} onClick={stop.perform}>
+          Stop
+        </Button>
+      )}
+      {resumable && (
+        <Button icon={Play} collapses busy={resume.busy} onClick={resume.perform}>
+          Resume
+        </Button>
+      )}
+      {result && !isActive(run) && (
+        <Button
+          variant={merge.isNext && !merge.blocked ? "primary" : "plain"}
+          icon={GitMerge}
+          collapses
+          shortcut="m"
+          blocked={merge.blocked}
+          onClick={merge.perform}
+        >
+          Merge
+        </Button>
+      )}
+      <Menu label="More actions" items={more} />
+      {children}
+    </PageBar>
+  );
+}

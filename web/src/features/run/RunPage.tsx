@@ -1,0 +1,93 @@
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { FileDiff, Maximize2, PanelRight, X } from "lucide-react";
+import { lazy, Suspense } from "react";
+import type { Run } from "@/api/schema.gen";
+import { useTitle } from "@/browser/title";
+import { useCommands } from "@/features/commands/commands";
+import { Button, buttonLook } from "@/ui/Button";
+import { Loading } from "@/ui/Placeholder";
+import { useRunActions } from "./actions";
+import { RunBar } from "./RunBar";
+import { RunFacts } from "./RunFacts";
+import styles from "./RunPage.module.css";
+import { Thread } from "./Thread";
+import { WithRun } from "./WithRun";
+
+const Changes = lazy(async () => ({
+  default: (await import("@/features/changes/Changes")).Changes,
+}));
+
+function RunView({ run }: { run: Run }) {
+  useTitle(run.status === "waiting" ? `Needs you: ${run.title}` : run.title);
+  const { panel, ...place } = useSearch({ from: "/runs/$runId" });
+  const navigate = useNavigate({ from: "/runs/$runId" });
+  const actions = useRunActions(run);
+  const toggle = () => navigate({ search: panel ? {} : { panel: "changes" } });
+  const review = { to: "/runs/$runId/review", params: { runId: run.id }, search: place } as const;
+
+  useCommands([
+    {
+      label: panel ? "Hide changes" : "Show changes",
+      icon: PanelRight,
+      keys: "d",
+      perform: toggle,
+    },
+    panel && { label: "Leave changes", icon: X, keys: "Escape", unlisted: true, perform: toggle },
+    { label: "Review changes on a full page", icon: FileDiff, perform: () => navigate(review) },
+  ]);
+
+  return (
+    <div className={styles.split} data-panel={panel}>
+      <div className={styles.run}>
+        <RunBar run={run} actions={actions}>
+          <Button
+            variant="quiet"
+            icon={PanelRight}
+            label="Changes"
+            shortcut="d"
+            aria-pressed={Boolean(panel)}
+            onClick={toggle}
+          />
+        </RunBar>
+        <RunFacts run={run} />
+        <Thread run={run} actions={actions} />
+      </div>
+      {panel && (
+        <section className={styles.panel} aria-label="Changes">
+          <div className={styles.panelBar}>
+            <h2 className="grow">Changes</h2>
+            <Link
+              {...review}
+              aria-label="Open on a full page"
+              title="Open on a full page"
+              data-square
+              {...buttonLook("quiet")}
+            >
+              <Maximize2 />
+            </Link>
+            <Button
+              variant="quiet"
+              icon={X}
+              label="Close changes"
+              shortcut="Escape"
+              onClick={toggle}
+            />
+          </div>
+          <Suspense fallback={<Loading />}>
+            <Changes
+              run={run}
+              place={place}
+              onPlace={(next) => navigate({ search: { panel, ...next } })}
+            />
+          </Suspense>
+        </section>
+      )}
+      {actions.dialogs}
+    </div>
+  );
+}
+
+export function RunPage() {
+  const { runId } = useParams({ from: "/runs/$runId" });
+  return <WithRun runId={runId}>{(run) => <RunView run={run} />}</WithRun>;
+}

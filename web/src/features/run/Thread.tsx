@@ -1,0 +1,125 @@
+import { ArrowDown, Bot, Paperclip, User } from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import type { Delivery, Run } from "@/api/schema.gen";
+import { useFollowEnd } from "@/browser/follow";
+import { formatMoment } from "@/text/format";
+import { Button } from "@/ui/Button";
+import { Chips } from "@/ui/Chips";
+import { Markdown } from "@/ui/Markdown";
+import { Notice } from "@/ui/Notice";
+import { ApprovalCard } from "./ApprovalCard";
+import type { RunActions } from "./actions";
+import { conversation } from "./conversation";
+import { EndedCard } from "./EndedCard";
+import { endedEarly, isActive } from "./looks";
+import { Reply } from "./Reply";
+import { ResultCard } from "./ResultCard";
+import { StepRow } from "./StepRow";
+import styles from "./Thread.module.css";
+
+const DELIVERIES: Record<Delivery, string> = {
+  queued: "Queued for the next turn",
+  steered: "Joined the running turn",
+  delivered: "Delivered",
+};
+
+interface SaidProps {
+  /** The agent's name; absent for the person. */
+  agent?: string;
+  at: string | null | undefined;
+  note?: string;
+  children: ReactNode;
+}
+
+function Said({ agent, at, note, children }: SaidProps) {
+  return (
+    <article className={styles.said}>
+      <span className={styles.avatar} data-tone={agent ? "accent" : "neutral"}>
+        {agent ? <Bot /> : <User />}
+      </span>
+      <p className={styles.byline}>
+        <strong>{agent ?? "You"}</strong>
+        <span>{[at && formatMoment(at), note].filter(Boolean).join(" · ")}</span>
+      </p>
+      <div className={styles.words}>{children}</div>
+    </article>
+  );
+}
+
+function Written({ text, files }: { text: string; files: string[] }) {
+  return (
+    <>
+      <p className={styles.written}>{text}</p>
+      <Chips label="Files" icon={Paperclip} names={files} />
+    </>
+  );
+}
+
+export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
+  const { area, following, atEnd, toEnd } = useFollowEnd<HTMLDivElement>();
+  const reply = useRef<HTMLTextAreaElement>(null);
+  const [result] = run.results;
+  const [approval] = run.approvals;
+  const agent = run.agents[0]?.name ?? "The agent";
+  const origin = `from ${run.base.name}${run.base.uncommitted ? " with your uncommitted changes" : ""}`;
+
+  return (
+    <>
+      <div ref={area} className={styles.area}>
+        <div className={styles.thread}>
+          <Said at={run.createdAt} note={origin}>
+            <Written text={run.task} files={run.context} />
+          </Said>
+          {conversation(run).map((part) => {
+            switch (part.type) {
+              case "step":
+                return (
+                  <StepRow key={part.key} runId={run.id} step={part.step} following={following} />
+                );
+              case "answer":
+                return (
+                  <Said key={part.key} agent={agent} at={part.step.endedAt}>
+                    <Markdown text={part.text} />
+                  </Said>
+                );
+              default:
+                return (
+                  <Said
+                    key={part.key}
+                    at={part.message.sentAt}
+                    note={DELIVERIES[part.message.delivery]}
+                  >
+                    <Written text={part.message.text} files={part.message.attachments} />
+                  </Said>
+                );
+            }
+          })}
+          <div className={styles.cards}>
+            {run.status === "queued" && (
+              <Notice tone="neutral" title="Waiting for a free slot">
+                It goes on by itself when other work on this machine ends.
+              </Notice>
+            )}
+            {approval && (
+              <ApprovalCard key={approval.id} run={run} agent={agent} approval={approval} />
+            )}
+            {endedEarly(run) && (
+              <EndedCard run={run} actions={actions} onReply={() => reply.current?.focus()} />
+            )}
+            {result && !isActive(run) && <ResultCard run={run} result={result} />}
+          </div>
+        </div>
+      </div>
+      <div className={styles.foot}>
+        {!atEnd && isActive(run) && (
+          <div className={styles.latest}>
+            <Button icon={ArrowDown} onClick={toEnd}>
+              {approval ? "An action needs you" : "Follow the run"}
+            </Button>
+          </div>
+        )}
+        <Reply ref={reply} run={run} agent={agent} onSent={toEnd} />
+      </div>
+    </>
+  );
+}

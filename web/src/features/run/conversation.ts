@@ -1,0 +1,33 @@
+// A run in the order in which it happened. Every step and every message appears exactly once.
+
+import type { Message, Run, Step } from "@/api/schema.gen";
+
+export type Part = { key: string } & (
+  | { type: "step"; step: Step }
+  | { type: "answer"; step: Step; text: string }
+  | { type: "message"; message: Message }
+);
+
+export function conversation({ steps, messages }: Pick<Run, "steps" | "messages">): Part[] {
+  const said = (keep: (message: Message) => boolean) =>
+    messages.filter(keep).map((message): Part => ({ type: "message", key: message.id, message }));
+  const known = new Set<unknown>(steps.map(({ id }) => id));
+
+  const placed = steps.flatMap((step): Part[] => [
+    ...said(({ stepId, delivery }) => stepId === step.id && delivery !== "steered"),
+    { type: "step", key: step.id, step },
+    ...said(({ stepId, delivery }) => stepId === step.id && delivery === "steered"),
+    ...(step.answer?.trim()
+      ? [{ type: "answer", key: `answer:${step.id}`, step, text: step.answer } as const]
+      : []),
+  ]);
+  return [...placed, ...said(({ stepId }) => !known.has(stepId))];
+}
+
+export const isUnderWay = ({ status }: Step) => status === "running" || status === "queued";
+
+export function stepMs(step: Step, now: number): number {
+  const start = Date.parse(step.startedAt);
+  if (step.endedAt) return Date.parse(step.endedAt) - start;
+  return isUnderWay(step) ? Math.max(now - start, 0) : 0;
+}

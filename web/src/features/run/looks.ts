@@ -1,0 +1,56 @@
+// How each state reads. Whether a run finished and whether its work passed are separate facts.
+
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  CirclePause,
+  CircleStop,
+  CircleX,
+  Flag,
+  GitMerge,
+  Hand,
+  LoaderCircle,
+  ShieldCheck,
+  ShieldX,
+} from "lucide-react";
+import type { Run, RunResult, RunStatus, Verdict } from "@/api/schema.gen";
+import type { Look } from "@/ui/Status";
+
+export const STATUS_LOOKS: Record<RunStatus, Look> = {
+  queued: { word: "Queued", icon: CircleDashed, tone: "neutral" },
+  running: { word: "Running", icon: LoaderCircle, tone: "accent" },
+  waiting: { word: "Needs you", icon: Hand, tone: "warn" },
+  done: { word: "Done", icon: CircleCheck, tone: "neutral" },
+  stopped: { word: "Stopped", icon: CircleStop, tone: "neutral" },
+  failed: { word: "Failed", icon: CircleX, tone: "bad" },
+  interrupted: { word: "Interrupted", icon: CirclePause, tone: "warn" },
+};
+
+export const VERDICT_LOOKS: Record<Verdict, Look> = {
+  verified: { word: "Verified", icon: ShieldCheck, tone: "good" },
+  passed: { word: "Check passed", icon: ShieldCheck, tone: "good" },
+  flagged: { word: "Flagged", icon: Flag, tone: "warn" },
+  failed: { word: "Check failed", icon: ShieldX, tone: "bad" },
+  unknown: { word: "Not checked", icon: CircleHelp, tone: "neutral" },
+};
+
+export const MERGED_LOOK: Look = { word: "Merged", icon: GitMerge, tone: "accent" };
+
+export const isActive = ({ status }: Run) =>
+  status === "queued" || status === "running" || status === "waiting";
+
+export const endedEarly = (run: Run) => !isActive(run) && run.status !== "done";
+
+export const isMerged = (result: RunResult | undefined) =>
+  Boolean(
+    result?.merges.some(({ status, source }) => status === "merged" && source === result.commit),
+  );
+
+/** For a list, where there is room for one icon. */
+export function runLook(run: Run): Look {
+  if (run.status !== "done") return STATUS_LOOKS[run.status];
+  if (isMerged(run.results[0])) return MERGED_LOOK;
+  const verdict = VERDICT_LOOKS[run.verdict];
+  return { ...verdict, word: `Done · ${verdict.word}` };
+}

@@ -1,0 +1,187 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { hub } from "@/api/hub";
+import { reread, settingsQuery } from "@/api/queries";
+import type { MachineSettings, Trust } from "@/api/schema.gen";
+import { TRUST_CHOICES } from "@/features/agents/trust";
+import { usePicker } from "@/features/repositories/actions";
+import { Button } from "@/ui/Button";
+import { Field, Input } from "@/ui/Field";
+import { FailureNotice } from "@/ui/Notice";
+import { Card, Section } from "@/ui/Page";
+import { Awaiting } from "@/ui/Placeholder";
+import { Select } from "@/ui/Select";
+import { toast } from "@/ui/Toasts";
+import { RemoveButton, SettingRow } from "./SettingRow";
+
+interface Props {
+  machineId: string;
+  settings: MachineSettings;
+}
+
+/** Settings are saved whole, so a change starts from what the machine has now, not from the page. */
+async function update(
+  machineId: string,
+  change: (now: MachineSettings) => Partial<MachineSettings>,
+) {
+  const now = await hub.settings(machineId);
+  await hub.saveSettings(machineId, { ...now, ...change(now) });
+  await reread(["settings"]);
+}
+
+const NUMBERS = [
+  { name: "agentSlots", label: "Agents at once", hint: "Further runs wait in a queue.", unit: 1 },
+  { name: "checkSlots", label: "Checks at once", hint: "Setup commands count too.", unit: 1 },
+  {
+    name: "stallSeconds",
+    label: "Stall timeout, in minutes",
+    hint: "How long an agent may print nothing.",
+    unit: 60,
+  },
+  {
+    name: "checkSeconds",
+    label: "Check timeout, in minutes",
+    hint: "How long a check or a setup command may take.",
+    unit: 60,
+  },
+] as const;
+
+type Edits = Partial<Record<(typeof NUMBERS)[number]["name"] | "retrySeconds", string>> & {
+  trustCeiling?: Trust;
+};
+
+function parse(edits: Edits): Partial<MachineSettings> {
+  const change: Partial<MachineSettings> = {};
+  for (const { name, unit } of NUMBERS) {
+    if (edits[name] !== undefined) change[name] = Math.round(Number(edits[name]) * unit);
+  }
+  if (edits.retrySeconds !== undefined)
+    change.retrySeconds = edits.retrySeconds.match(/\d+/g)?.map(Number) ?? [];
+  if (edits.trustCeiling) change.trustCeiling = edits.trustCeiling;
+  return change;
+}
+
+function Limits({ machineId, settings }: Props) {
+  const [edits, setEdits] = useState<Edits>({});
+  const edit = (change: Edits) => setEdits({ ...edits, ...change });
+  const save = useMutation({
+    mutationFn: () => update(machineId, () => parse(edits)),
+    onSuccess: () => {
+      setEdits({});
+      toast("Settings saved.");
+    },
+  });
+  const edited = Object.keys(edits).length > 0;
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        save.mutate();
+      }}
+    >
+      <Section
+        title="This machine"
+        description="These hold for every run."
+        action={
+          <Button
+            type="submit"
+            variant={edited ? "primary" : "plain"}
+            blocked={!edited && "Nothing has changed."}
+            busy={save.isPending}
+          >
+            Save
+          </Button>
+        }
+      >
+        {save.error && <FailureNotice error={save.error} />}
+        <Card>
+          <Field beside label="Trust ceiling" hint="No run gets more, whatever it asks for.">
+            <Select
+              value={edits.trustCeiling ?? settings.trustCeiling}
+              choices={TRUST_CHOICES}
+              onChange={(trustCeiling) => edit({ trustCeiling })}
+            />
+          </Field>
+          {NUMBERS.map(({ name, label, hint, unit }) => (
+            <Field beside key={name} label={label} hint={hint}>
+              <Input
+                type="number"
+                required
+                min={unit === 1 ? 1 : 0.01}
+                step={unit === 1 ? 1 : "any"}
+                value={edits[name] ?? String(Number((settings[name] / unit).toFixed(2)))}
+                onValueChange={(typed) => edit({ [name]: typed })}
+              />
+            </Field>
+          ))}
+          <Field
+            beside
+            label="Retry waits, in seconds"
+            hint="One retry for each, when a provider fails for a passing reason."
+          >
+            <Input
+              pattern="[\d, ]*"
+              title="Whole seconds, with commas between them"
+              placeholder="No retries"
+              value={edits.retrySeconds ?? settings.retrySeconds.join(", ")}
+              onValueChange={(retrySeconds) => edit({ retrySeconds })}
+            />
+          </Field>
+        </Card>
+      </Section>
+    </form>
+  );
+}
+
+function AllowedFolders({ machineId, settings }: Props) {
+  const adding = usePicker({
+    machineId,
+    title: "Allow a folder",
+    description: "Runs may use any repository inside it.",
+    confirm: "Allow folder",
+    onPick: (path) => update(machineId, ({ roots }) => ({ roots: [...new Set([...roots, path])] })),
+  });
+  return (
+    <Section
+      title="Allowed folders"
+      description="Muster works only in repositories inside these."
+      action={
+        <Button icon={Plus} onClick={adding.open}>
+          Allow a folder
+        </Button>
+      }
+    >
+      <Card>
+        {settings.roots.length === 0 && (
+          <p className="muted">None yet. Adding a repository allows its folder.</p>
+        )}
+        {settings.roots.map((root) => (
+          <SettingRow key={root} title={<code>{root}</code>}>
+            <RemoveButton
+              name={root}
+              consequence="No run can start in it until you allow it again. Nothing is deleted."
+              remove={() =>
+                update(machineId, ({ roots }) => ({
+                  roots: roots.filter((other) => other !== root),
+                }))
+              }
+            />
+          </SettingRow>
+        ))}
+      </Card>
+      {adding.picker}
+    </Section>
+  );
+}
+
+export function MachineSections({ machineId }: { machineId: string }) {
+  const settings = useQuery(settingsQuery(machineId));
+  if (!settings.data) return <Awaiting query={settings} />;
+  return (
+    <>
+      <Limits machineId={machineId} settings={settings.data} />
+      <AllowedFolders machineId={machineId} settings={settings.data} />
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import { Collapsible } from "@base-ui/react/collapsible";
+import { Link } from "@tanstack/react-router";
+import { ChevronRight, Plus } from "lucide-react";
+import type { Project } from "@/api/schema.gen";
+import { useStored } from "@/browser/stored";
+import { STATUS_LOOKS } from "@/features/run/looks";
+import { buttonLook } from "@/ui/Button";
+import { Badge } from "@/ui/Status";
+import { RunLinks } from "./RunLinks";
+import styles from "./Sidebar.module.css";
+
+interface Props {
+  project: Project;
+  /** How many of its runs need the person. */
+  waiting: number;
+  onNavigate: () => void;
+}
+
+export function ProjectRuns({ project, waiting, onNavigate }: Props) {
+  const [open, setOpen] = useStored(`project-open:${project.id}`, true);
+  const [repository] = project.repositories;
+  return (
+    <Collapsible.Root open={open} onOpenChange={(next) => setOpen(next)}>
+      <div className={styles.project}>
+        <Collapsible.Trigger className={styles.heading}>
+          <span className="truncate">{project.name}</span>
+          <ChevronRight />
+          {waiting > 0 && (
+            <Badge
+              look={{
+                ...STATUS_LOOKS.waiting,
+                word: `${waiting} ${waiting === 1 ? "needs" : "need"} you`,
+              }}
+            />
+          )}
+        </Collapsible.Trigger>
+        {repository && (
+          <Link
+            to="/"
+            search={{ repo: repository.id }}
+            aria-label={`New run in ${project.name}`}
+            data-square
+            onClick={onNavigate}
+            {...buttonLook("quiet")}
+          >
+            <Plus />
+          </Link>
+        )}
+      </div>
+      <Collapsible.Panel>
+        <RunLinks
+          query={{ projectId: project.id, archived: false }}
+          none="No runs"
+          onNavigate={onNavigate}
+        />
+      </Collapsible.Panel>
+    </Collapsible.Root>
+  );
+}

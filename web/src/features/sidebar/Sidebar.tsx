@@ -1,0 +1,127 @@
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { Archive, Command, Keyboard, Search, Settings, SquarePen } from "lucide-react";
+import { useRef, useState } from "react";
+import { projectsQuery, runsQuery } from "@/api/queries";
+import { useSettled } from "@/browser/time";
+import { useCommands } from "@/features/commands/commands";
+import { Button } from "@/ui/Button";
+import { Awaiting } from "@/ui/Placeholder";
+import { ProjectRuns } from "./ProjectRuns";
+import { RunLinks } from "./RunLinks";
+import styles from "./Sidebar.module.css";
+
+const ACTIVE_RUNS_COUNTED = 200;
+
+interface Props {
+  onOpenPalette: () => void;
+  onOpenKeys: () => void;
+  onNavigate: () => void;
+}
+
+function Projects({ onNavigate }: Pick<Props, "onNavigate">) {
+  const projects = useQuery(projectsQuery);
+  const active = useInfiniteQuery(runsQuery({ active: true, limit: ACTIVE_RUNS_COUNTED }));
+  if (!projects.data) return <Awaiting query={projects} />;
+  if (projects.data.length === 0)
+    return <p className={styles.none}>Your runs will be listed here, by project.</p>;
+  const waiting = active.data?.filter((run) => run.status === "waiting") ?? [];
+  return projects.data.map((project) => (
+    <ProjectRuns
+      key={project.id}
+      project={project}
+      waiting={waiting.filter((run) => run.projectId === project.id).length}
+      onNavigate={onNavigate}
+    />
+  ));
+}
+
+export function Sidebar({ onOpenPalette, onOpenKeys, onNavigate }: Props) {
+  const [typed, setTyped] = useState("");
+  const [archived, setArchived] = useState(false);
+  const query = useSettled(typed.trim());
+  const search = useRef<HTMLInputElement>(null);
+  const archiveLabel = archived ? "Hide archived runs" : "Show archived runs";
+
+  useCommands([
+    {
+      label: "Search runs",
+      icon: Search,
+      keys: "s",
+      unlisted: true,
+      perform: () => search.current?.select(),
+    },
+    { label: archiveLabel, icon: Archive, perform: () => setArchived(!archived) },
+  ]);
+
+  return (
+    <nav className={styles.sidebar} aria-label="Runs">
+      <div className={styles.head}>
+        <img src="/icon.svg" alt="" width={20} height={20} />
+        <strong className="grow">Muster</strong>
+        <Button
+          variant="quiet"
+          icon={Command}
+          label="Command palette"
+          shortcut="Mod+k"
+          onClick={onOpenPalette}
+        />
+      </div>
+      <Link
+        to="/"
+        className={styles.place}
+        activeOptions={{ exact: true, includeSearch: false }}
+        onClick={onNavigate}
+      >
+        <SquarePen />
+        New run
+      </Link>
+      <label className={styles.search}>
+        <Search />
+        <input
+          ref={search}
+          type="search"
+          aria-label="Search runs"
+          placeholder="Search runs"
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+          onKeyDown={(event) => event.key === "Escape" && !typed && event.currentTarget.blur()}
+        />
+      </label>
+      <div className={styles.lists}>
+        {query || archived ? (
+          <>
+            <h2 className={styles.heading}>{archived ? "Archived" : "Search results"}</h2>
+            <RunLinks
+              query={{ query: query || undefined, archived: archived || undefined }}
+              none={query ? "No task holds these words." : "Nothing is archived."}
+              onNavigate={onNavigate}
+            />
+          </>
+        ) : (
+          <Projects onNavigate={onNavigate} />
+        )}
+      </div>
+      <div className={styles.foot}>
+        <Link to="/settings" className={styles.place} onClick={onNavigate}>
+          <Settings />
+          Settings
+        </Link>
+        <Button
+          variant="quiet"
+          icon={Archive}
+          label="Archived runs"
+          aria-pressed={archived}
+          onClick={() => setArchived(!archived)}
+        />
+        <Button
+          variant="quiet"
+          icon={Keyboard}
+          label="Keyboard shortcuts"
+          shortcut="?"
+          onClick={onOpenKeys}
+        />
+      </div>
+    </nav>
+  );
+}

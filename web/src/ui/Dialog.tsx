@@ -1,0 +1,73 @@
+import { Dialog as Base } from "@base-ui/react/dialog";
+import { X } from "lucide-react";
+import { type ComponentProps, type ReactNode, useRef } from "react";
+import { Button } from "./Button";
+import styles from "./Dialog.module.css";
+import { submitOnModEnter } from "./submit";
+
+interface ModalProps extends ComponentProps<typeof Base.Popup> {
+  onClose: () => void;
+  shape?: "dialog" | "drawer";
+}
+
+/** A layer that holds the focus while it is mounted. */
+export function Modal({ onClose, shape = "dialog", ...popup }: ModalProps) {
+  return (
+    <Base.Root open onOpenChange={onClose}>
+      <Base.Portal>
+        <Base.Backdrop className={styles.backdrop} forceRender />
+        <Base.Popup className={styles[shape]} {...popup} />
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+interface Props {
+  title: string;
+  description?: ReactNode;
+  onClose: () => void;
+  onSubmit?: () => void;
+  /** The buttons beside Cancel. Without any, there is no footer. */
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Dialog({ title, description, onClose, onSubmit, actions, children }: Props) {
+  const form = useRef<HTMLFormElement>(null);
+  const firstField = () =>
+    form.current?.querySelector<HTMLElement>("input[type=text], input[type=number]") ??
+    form.current;
+  return (
+    <Modal onClose={onClose} initialFocus={firstField}>
+      <form
+        ref={form}
+        tabIndex={-1}
+        className={styles.form}
+        onKeyDown={submitOnModEnter}
+        onSubmit={(event) => {
+          event.preventDefault();
+          // React bubbles through portals, and a dialog may be opened from inside another form.
+          event.stopPropagation();
+          onSubmit?.();
+        }}
+      >
+        <div className={styles.header}>
+          <div className="grow">
+            <Base.Title className={styles.title}>{title}</Base.Title>
+            {description && <Base.Description className="muted">{description}</Base.Description>}
+          </div>
+          <Button variant="quiet" icon={X} aria-label="Close" onClick={onClose} />
+        </div>
+        {children && <div className={styles.body}>{children}</div>}
+        {actions && (
+          <div className={styles.footer}>
+            <Button variant="quiet" onClick={onClose}>
+              Cancel
+            </Button>
+            {actions}
+          </div>
+        )}
+      </form>
+    </Modal>
+  );
+}

@@ -1,0 +1,62 @@
+// The parts that every page is made of: a bar, a scrolling column, and sections of cards.
+
+import { PanelLeft } from "lucide-react";
+import { createContext, type ReactNode, use, useId } from "react";
+import { Button } from "./Button";
+import styles from "./Page.module.css";
+
+/** Opens the sidebar where it is a drawer; null where it is always shown. */
+export const DrawerContext = createContext<(() => void) | null>(null);
+
+export function PageBar({ children }: { children?: ReactNode }) {
+  const openDrawer = use(DrawerContext);
+  return (
+    <header className={styles.bar}>
+      {openDrawer && (
+        <Button
+          variant="quiet"
+          icon={PanelLeft}
+          aria-label="Open the sidebar"
+          onClick={openDrawer}
+        />
+      )}
+      {children}
+    </header>
+  );
+}
+
+export function PageColumn({ children }: { children: ReactNode }) {
+  return (
+    <div className={styles.scroll}>
+      <div className={styles.column}>{children}</div>
+    </div>
+  );
+}
+
+interface SectionProps {
+  title: string;
+  description?: ReactNode;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Section({ title, description, action, children }: SectionProps) {
+  const id = useId();
+  return (
+    <section className="stack" aria-labelledby={id}>
+      <div className={styles.sectionHead}>
+        <div>
+          <h2 id={id}>{title}</h2>
+          {description && <p className="muted">{description}</p>}
+        </div>
+        {action}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Rows with a hairline between them. */
+export function Card({ as: Tag = "div", children }: { as?: "div" | "ul"; children: ReactNode }) {
+  return <Tag className={styles.card}>{children}</Tag>;
+}

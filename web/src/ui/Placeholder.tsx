@@ -1,0 +1,51 @@
+// What fills a place that has no content: because it is on its way, absent, or failed to come.
+
+import type { UseQueryResult } from "@tanstack/react-query";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { FailureNotice } from "./Notice";
+import styles from "./Placeholder.module.css";
+
+export function Loading() {
+  return (
+    <div className={styles.loading} role="status" aria-label="Loading">
+      <LoaderCircle className="spin" />
+    </div>
+  );
+}
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  /** `h1` when this is the whole page. */
+  as?: "h1" | "strong";
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, as: Title = "strong", action, children }: EmptyProps) {
+  return (
+    <div className={styles.empty}>
+      <span className={styles.emblem}>
+        <Icon />
+      </span>
+      <Title className={styles.title}>{title}</Title>
+      {children && <p className="muted">{children}</p>}
+      {action && <div className={styles.action}>{action}</div>}
+    </div>
+  );
+}
+
+/** Stands in for a query that has no data yet. */
+export function Awaiting({
+  query,
+}: {
+  query: Pick<UseQueryResult, "error"> & { refetch: () => unknown };
+}) {
+  if (!query.error) return <Loading />;
+  return (
+    <div className={styles.failed}>
+      <FailureNotice error={query.error} retry={query.refetch} />
+    </div>
+  );
+}
