@@ -191,6 +191,7 @@ impl Engine {
     pub(crate) async fn settle_merge(&self, handle: &RunHandle) -> Result<(), Error> {
         let Some(merge) = handle.state().private.merging.clone() else { return Ok(()) };
         let Landing { repo, spec, .. } = self.landing(handle, Some(merge.into)).await?;
+        repo.undo_interrupted_merge(&spec.into).await?;
         let target = repo.resolve(&format!("refs/heads/{}", spec.into)).await?.id;
         let landed = repo.preview_merge(&spec).await?.already_merged.then_some(&target);
         handle.update(|state| close_merge(state, landed)).await

@@ -100,6 +100,7 @@ mod tests {
     fn a_mistake_is_named() {
         for (text, named) in [
             ("{\n\"chek\": \"x\"}", "chek"),
+            ("{ /* é\r\n */ // b\r\n\"chek\": \"x\"}", "line 3"),
             ("{\n\n\"check\": 3}", "line 3"),
             ("{\"check\": \"x\"", "line 1"),
             (r#"{"check": "a", "check": "b"}"#, "duplicate"),

@@ -44,7 +44,8 @@ pub fn create(root: &Path, path: &Path) -> io::Result<File> {
     while let Some(folder) = folders.pop() {
         match inspect(root, folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => fs::create_dir(root.join(folder))?,
-            found => drop(found?),
+            Err(error) => return Err(error),
+            Ok(_) => {}
         }
     }
     match fs::remove_file(root.join(path)) {

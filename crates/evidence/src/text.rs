@@ -1,14 +1,20 @@
 //! Text as editors save it and as programs print it.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use jsonc_parser::{ParseOptions, errors::ParseError};
 use serde::de::DeserializeOwned;
 
 /// JSON as people write it, with comments and trailing commas. An empty file gives the defaults.
-pub fn parse_json<T: DeserializeOwned + Default>(bytes: &[u8]) -> Result<T, ParseError> {
-    let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
-    Ok(jsonc_parser::parse_to_serde_value::<Option<T>>(&decode(bytes), &options)?
-        .unwrap_or_default())
+pub fn parse_json<T: DeserializeOwned + Default>(bytes: &[u8]) -> serde_json::Result<T> {
+    let text = decode(bytes);
+    let mut blanked = text.clone();
+    json_strip_comments::strip(&mut blanked).map_err(serde_json::Error::io)?;
+    if blanked.trim().is_empty() {
+        return Ok(T::default());
+    }
+    // Line breaks inside comments were blanked too, and an error must name the right line.
+    let pairs = text.bytes().zip(blanked.bytes());
+    let json: Vec<_> = pairs.map(|(was, now)| if was == b'\n' { was } else { now }).collect();
+    serde_json::from_slice(&json)
 }
 
 /// A text file's content, without its byte-order mark and with Unix line endings.

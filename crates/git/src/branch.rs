@@ -1,10 +1,5 @@
 //! Branch names. A name reaches git only after it has passed git's own rules for one.
 
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
-
 use crate::{
     Repository,
     error::{GitError, Result},
@@ -12,16 +7,6 @@ use crate::{
 
 /// Leaves room for a suffix and `.lock` within a file name.
 const NAME_BYTES: usize = 240;
-/// A queued run may wait this long before it makes its branch.
-const PROMISE_LASTS: Duration = Duration::from_secs(24 * 60 * 60);
-
-/// A name that was handed out, and whose branch may not exist yet.
-#[derive(Debug)]
-pub(crate) struct Promise {
-    repository: PathBuf,
-    name: String,
-    made: Instant,
-}
 
 /// Most recently changed first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -81,17 +66,11 @@ impl Repository {
         Ok(Branches { local: names("refs/heads/"), remote: names("refs/remotes/") })
     }
 
-    /// `wanted`, or the nearest name that is free. No two callers get the same one.
+    /// `wanted`, or the nearest name that is free.
     pub async fn free_branch_name(&self, wanted: &str) -> Result<String> {
         branch_ref(wanted)?;
         let list = ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"];
         let existing = self.site.git(&list).line().await?;
-        let mut promised = self.git.promised_branches.lock();
-        promised.retain(|promise| promise.made.elapsed() < PROMISE_LASTS);
-        let here = promised.iter().filter(|promise| promise.repository == self.common_dir);
-        let name = free_name(wanted, existing.lines().chain(here.map(|promise| &*promise.name)));
-        let repository = self.common_dir.clone();
-        promised.push(Promise { repository, name: name.clone(), made: Instant::now() });
-        Ok(name)
+        Ok(free_name(wanted, existing.lines()))
     }
 }

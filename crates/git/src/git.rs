@@ -3,12 +3,10 @@
 use std::{path::Path, sync::Arc};
 
 use muster_process::Programs;
-use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::{
     Repository,
-    branch::Promise,
     command::{Call, Site},
     error::{GitError, Result},
     folder::path_from,
@@ -18,23 +16,17 @@ use crate::{
 
 const OLDEST_VERSION: (u32, u32) = (2, 38);
 
-/// Make one and clone it: clones take turns on a worktree and never pick the same branch name.
+/// Make one and clone it: clones take turns on a worktree.
 #[derive(Clone, Debug)]
 pub struct Git {
     programs: Programs,
     version: Arc<OnceCell<String>>,
     pub(crate) folder_locks: FolderLocks,
-    pub(crate) promised_branches: Arc<Mutex<Vec<Promise>>>,
 }
 
 impl Git {
     pub fn new(programs: Programs) -> Self {
-        Self {
-            programs,
-            version: Arc::default(),
-            folder_locks: FolderLocks::default(),
-            promised_branches: Arc::default(),
-        }
+        Self { programs, version: Arc::default(), folder_locks: FolderLocks::default() }
     }
 
     /// Such as `2.47.3`. A git that is missing or too old is an error.

@@ -14,7 +14,6 @@ use crate::{
 };
 
 const NAME_BYTES: usize = 1024;
-const LOG_SUBJECTS: &str = "--max-count=1000";
 
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -77,22 +76,6 @@ impl Repository {
     /// The size of the change between two commits or trees, as a review counts it.
     pub async fn totals(&self, from: &Oid, to: &Oid) -> Result<ChangeTotals> {
         Ok(change::totals(&self.site.counted_changes(from, to).await?))
-    }
-
-    /// The subjects of the commits that `to` has and `from` lacks, oldest first, without merges.
-    pub async fn log(&self, from: &Oid, to: &Oid) -> Result<Vec<String>> {
-        let options = ["--reverse", "--no-merges", "--no-commit-header", "--format=%s"];
-        let list = self.site.git(&["rev-list", LOG_SUBJECTS]).args(options);
-        let subjects = list.args([&format!("{from}..{to}"), "--"]).line().await?;
-        Ok(subjects.lines().map(str::to_owned).collect())
-    }
-
-    /// Whether the local branch exists and has `commit` in its history.
-    pub async fn contains(&self, branch: &str, commit: &Oid) -> Result<bool> {
-        match self.site.commits([&branch_ref(branch)?, commit.as_str()]).await? {
-            [Some(tip), Some(_)] => self.site.reaches(&tip.id, commit).await,
-            _ => Ok(false),
-        }
     }
 }
 

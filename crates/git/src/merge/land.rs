@@ -12,6 +12,7 @@ use super::{
     author::{Draft, require_identity},
     backup::Backup,
     overlap::Fit,
+    target::Target,
 };
 use crate::{
     Oid, Repository,
@@ -78,13 +79,25 @@ pub(super) async fn in_checkout(checkout: &Site, draft: &Draft<'_>, fit: Fit) ->
     Ok((commit, warnings))
 }
 
+/// Clears up after a merge that was killed. The caller has the repository's merge lock, so an index
+/// lock with Muster's text is from a crash; while it is there, no other git has changed the checkout.
+pub(super) async fn undo_interrupted(target: &Target) -> Result<()> {
+    let Some(checkout) = target.checkout.clone() else { return Ok(()) };
+    let path = checkout.git_dir.join("index.lock");
+    if read_if_present(&path)?.is_none_or(|text| text != LOCK_TEXT) {
+        return Ok(());
+    }
+    let (_lock, tip) = (IndexLock(path), target.tip.id.clone());
+    blocking(move || Backup::undo_abandoned(&checkout, &tip)).await
+}
+
 async fn move_everything(checkout: &Site, draft: &Draft<'_>, fit: Fit) -> Result<Landed> {
     require_still_checked_out(checkout, draft).await?;
     let beside_index = temporary_folder_in(&checkout.git_dir, "muster-index-")?;
     let index = PrivateIndex::copy_into(checkout, beside_index)?;
     let from = tree_with(checkout, &draft.target.tip.tree, &fit.absorbed).await?;
-    let site = checkout.clone();
-    let mut backup = blocking(move || Backup::take(&site, fit.changed)).await?;
+    let (site, tip) = (checkout.clone(), draft.target.tip.id.clone());
+    let mut backup = blocking(move || Backup::take(&site, tip, fit.changed)).await?;
     index.site.edit_index(&fit.absorbed).await?;
     index.site.git(&["update-index", "-q", "--refresh"]).run().await?;
 
@@ -152,12 +165,8 @@ async fn tree_with(site: &Site, tree: &Oid, edits: &[Edit]) -> Result<Oid> {
 struct IndexLock(PathBuf);
 
 impl IndexLock {
-    /// The caller has the repository's merge lock, so a file with Muster's text is from a crash.
     async fn take(checkout: &Site) -> Result<Self> {
         let path = checkout.git_dir.join("index.lock");
-        if read_if_present(&path)?.is_some_and(|text| text == LOCK_TEXT) {
-            return Ok(Self(path));
-        }
         // An editor's `git status` holds it for a moment.
         lingers(&path).await;
         let mut file = match File::create_new(&path) {

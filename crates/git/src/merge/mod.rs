@@ -74,9 +74,16 @@ impl Repository {
             .await
     }
 
+    /// Puts the checkout of `branch` back as it was, if Muster was killed while merging into it.
+    pub async fn undo_interrupted_merge(&self, branch: &str) -> Result<()> {
+        let _turn = lock_repository(&self.common_dir, "merge").await?;
+        land::undo_interrupted(&self.target(branch).await?).await
+    }
+
     async fn merge_now(&self, spec: &MergeSpec, squash: bool, message: String) -> Result<Merged> {
         let _turn = lock_repository(&self.common_dir, "merge").await?;
         let target = self.target(&spec.into).await?;
+        land::undo_interrupted(&target).await?;
         self.require_idle(&target).await?;
         let (tree, fit) = match self.work_out(spec, &target).await? {
             Outcome::AlreadyMerged => {

@@ -120,14 +120,14 @@ async fn what_the_agent_merged_from_another_branch_is_not_rewritten() {
     let f = Fixture::new().await;
     let worktree = f.worktree().await;
     f.write("fixture.pem", "theirs");
-    let theirs = f.commit("Add a fixture").parse().unwrap();
+    let theirs = f.commit("Add a fixture");
     f.agent_writes(".env", "secret");
     f.agent_writes("mine.txt", "x");
     f.agent_commits("Leak");
     f.agent_git(&["merge", "main"]);
     let committed = worktree.commit_all("Turn", &[]).await.unwrap();
     assert_eq!(committed.left_out, paths(&[".env"]));
-    assert!(f.repo.contains(BRANCH, &theirs).await.unwrap());
+    assert_eq!(f.git(&["merge-base", "main", BRANCH]), theirs);
     assert_eq!(f.git(&["diff", "--name-only", "main", BRANCH]), "mine.txt");
     assert!(!f.ever_held(".env"));
 }

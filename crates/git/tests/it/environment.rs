@@ -93,7 +93,7 @@ async fn whole_run(user: TestRepo) -> String {
     }
     let worktree = f.worktree().await;
     let commit = worktree.commit_all("Déjà vu", &[]).await.unwrap().commit;
-    assert_eq!(f.repo.log(&f.spec.start, &commit.id).await.unwrap(), ["Déjà vu"]);
+    assert!(f.git(&["cat-file", "commit", commit.id.as_str()]).ends_with("\n\nDéjà vu"));
     assert_eq!(f.repo.read_files(&commit.id, &["empty"]).await.unwrap(), [Some(vec![])]);
     f.agent_writes(".env", "secret");
     f.agent_commits("Leak");

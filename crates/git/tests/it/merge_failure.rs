@@ -173,15 +173,22 @@ async fn a_branch_that_moved_meanwhile_is_not_overwritten() {
 }
 
 #[tokio::test]
-async fn merging_again_finishes_what_a_crash_left() {
+async fn what_a_crash_left_is_undone_except_for_files_saved_since() {
     let f = Fixture::new().await;
-    let spec = f.result(&[("a.txt", "result\n"), ("new.txt", "x")]).await;
+    let spec = f.result(&[("a.txt", "result\n"), ("new.txt", "x"), ("saved.txt", "x")]).await;
     let crashed = f.beside("crashed");
-    f.hook("pre-merge-commit", &format!("cp -R . {crashed:?}; exit 1"));
+    // Hard links, because the backup knows files by their identity.
+    let copy = format!("mkdir {crashed:?}; find . -type d -exec mkdir -p {crashed:?}/{{}} ';'");
+    let copy = format!("{copy}; find . -type f -exec ln {{}} {crashed:?}/{{}} ';'");
+    f.hook("pre-merge-commit", &format!("{copy}; exit 1"));
     f.repo.merge(&spec, false, "Merge").await.unwrap_err();
     fs::remove_dir_all(f.path()).unwrap();
     fs::rename(crashed, f.path()).unwrap();
-    assert_eq!(f.status(), " M a.txt\n?? new.txt");
+    assert_eq!(f.status(), " M a.txt\n?? new.txt\n?? saved.txt");
+    f.write("saved.txt", "mine");
+    f.repo.undo_interrupted_merge("main").await.unwrap();
+    assert_eq!((f.status(), f.read("saved.txt")), ("?? saved.txt".into(), "mine".into()));
+    fs::remove_file(f.path().join("saved.txt")).unwrap();
 
     f.hook("pre-merge-commit", "exit 0");
     f.repo.merge(&spec, false, "Merge").await.unwrap();

@@ -8,7 +8,8 @@ const HELLO: &str = "aGVsbG8=";
 #[test]
 fn the_agent_gets_conventions_context_and_attachments_and_none_is_committed() {
     let read_all = json!({"sh": "cat .muster-context/attachments/log.txt .muster-context/repo/notes.txt > seen.txt; git add -f ."});
-    let scene = Scene::new(json!([[read_all], [{"sh": "cat .muster-context/msg_*/shot.png >> seen.txt"}]]));
+    let scene =
+        Scene::new(json!([[read_all], [{"sh": "cat .muster-context/msg_*/shot.png >> seen.txt"}]]));
     scene.repo.write("AGENTS.md", "Use tabs.\n");
     scene.repo.write("CLAUDE.md", "Use tabs.\r\n");
     scene.repo.write("src/lib.txt", "");
@@ -17,7 +18,8 @@ fn the_agent_gets_conventions_context_and_attachments_and_none_is_committed() {
     scene.repo.write("notes.txt", " my edit ");
 
     let attachments = json!([{"name": "log.txt", "content": HELLO}]);
-    let run = scene.run(json!({"context": ["sum.txt", "./notes.txt", "src/"], "attachments": attachments}));
+    let run = scene
+        .run(json!({"context": ["sum.txt", "./notes.txt", "src/"], "attachments": attachments}));
     let prompt = &scene.agent.prompts()[0].text;
     assert!(prompt.starts_with("Fix the sum\n"), "{prompt}");
     let listed = "- sum.txt\n- .muster-context/repo/notes.txt\n- src/\n- .muster-context/attachments/log.txt\n";
@@ -26,7 +28,8 @@ fn the_agent_gets_conventions_context_and_attachments_and_none_is_committed() {
     }
     assert_eq!(prompt.matches("Use tabs.").count(), 1);
 
-    let message = json!({"text": "See this", "attachments": [{"name": "shot.png", "content": HELLO}]});
+    let message =
+        json!({"text": "See this", "attachments": [{"name": "shot.png", "content": HELLO}]});
     let run = scene.ended(&ok(scene.post(&run, "messages", message)));
     assert_eq!(scene.show(&run, "seen.txt"), "hello my edit hello");
     assert_eq!(scene.changed_files(&run), "seen.txt");
@@ -54,8 +57,14 @@ fn credentials_links_and_paths_outside_the_repository_are_refused() {
     ] {
         refused(scene.request(json!({"context": [path]})), "invalid_request", words);
     }
-    for (name, words) in [("id_rsa", "credential"), ("../up.txt", "plain file name"), ("..", "plain file name")] {
-        refused(scene.request(json!({"attachments": [{"name": name, "content": HELLO}]})), "invalid_request", words);
+    for (name, words) in
+        [("id_rsa", "credential"), ("../up.txt", "plain file name"), ("..", "plain file name")]
+    {
+        refused(
+            scene.request(json!({"attachments": [{"name": name, "content": HELLO}]})),
+            "invalid_request",
+            words,
+        );
     }
     let large = json!([{"name": "large.bin", "content": "AAAA".repeat(3_500_000)}]);
     refused(scene.request(json!({"attachments": large})), "too_large", "10 MiB");
@@ -71,7 +80,13 @@ fn declared_ignored_files_and_local_agent_settings_are_copied_and_kept_out_of_co
     scene.repo.write(".muster/config.json", r#"{"copy": [".env", ".env.link", "forgotten.txt"]}"#);
     scene.repo.write(".worktreeinclude", "\u{feff}# local\r\nbuild/*.json\r\n");
     scene.repo.commit("Declare");
-    for path in [".env", "build/local.json", "build/other.bin", "forgotten.txt", ".claude/settings.local.json"] {
+    for path in [
+        ".env",
+        "build/local.json",
+        "build/other.bin",
+        "forgotten.txt",
+        ".claude/settings.local.json",
+    ] {
         scene.repo.write(path, "local");
     }
     symlink(scene.repo.path().join(".env"), scene.repo.path().join(".env.link")).unwrap();
@@ -80,9 +95,16 @@ fn declared_ignored_files_and_local_agent_settings_are_copied_and_kept_out_of_co
     let run = scene.run(json!({"check": check}));
     assert_ended(&run, "done", "passed");
     assert_eq!(scene.changed_files(&run), ".gitignore");
-    for words in [".env.link was not copied", "forgotten.txt was not copied", "named like secrets: id_rsa"] {
+    for words in
+        [".env.link was not copied", "forgotten.txt was not copied", "named like secrets: id_rsa"]
+    {
         assert!(notices(&run).contains(words), "{}", notices(&run));
     }
-    let files = ok(scene.server.get(&format!("W/reviews/{}/files?scope=all", text(&run["results"][0]["reviewId"]))));
-    assert_eq!(list(&files["files"]).iter().map(|file| &file["path"]).collect::<Vec<_>>(), [".gitignore"]);
+    let files = ok(scene
+        .server
+        .get(&format!("W/reviews/{}/files?scope=all", text(&run["results"][0]["reviewId"]))));
+    assert_eq!(
+        list(&files["files"]).iter().map(|file| &file["path"]).collect::<Vec<_>>(),
+        [".gitignore"]
+    );
 }

@@ -1,29 +1,44 @@
 use super::*;
 
 #[test]
-fn a_reply_continues_the_session_hears_of_the_failure_and_is_checked_only_if_it_changes_something() {
-    let scene = Scene::new(json!([[write("sum.txt", "wrong\n")], [fix()], [{"say": "It was a typo."}]]));
+fn a_reply_continues_the_session_hears_of_the_failure_and_is_checked_only_if_it_changes_something()
+{
+    let scene =
+        Scene::new(json!([[write("sum.txt", "wrong\n")], [fix()], [{"say": "It was a typo."}]]));
     let run = scene.run(json!({"check": format!("{CHECK} || {{ echo 'sum is off'; false; }}")}));
     assert_ended(&run, "done", "failed");
 
     let scene = scene.restart();
     let run = scene.reply(&run, "Try again");
     assert_ended(&run, "done", "passed");
-    assert_eq!(scene.repo.git(&["log", "--format=%s", "-2", text(&run["results"][0]["branch"])]), "Try again\nFix the sum");
+    assert_eq!(
+        scene.repo.git(&["log", "--format=%s", "-2", text(&run["results"][0]["branch"])]),
+        "Try again\nFix the sum"
+    );
 
     let run = scene.reply(&run, "What was it?");
     assert_ended(&run, "done", "passed");
-    assert!(steps(&run).ends_with("check:failed turn:done commit:done check:done turn:done commit:done"), "{run:#}");
+    assert!(
+        steps(&run)
+            .ends_with("check:failed turn:done commit:done check:done turn:done commit:done"),
+        "{run:#}"
+    );
     let [first, second, third] = &scene.agent.prompts()[..] else { panic!("three turns") };
     assert_eq!([&second.session_id, &third.session_id], [&first.session_id; 2]);
-    assert!(second.text.starts_with("Try again") && second.text.contains("sum is off") && !second.text.contains("Fix the sum"));
+    assert!(
+        second.text.starts_with("Try again")
+            && second.text.contains("sum is off")
+            && !second.text.contains("Fix the sum")
+    );
     assert!(!third.text.contains("Try again") && !third.text.contains("sum is off"));
 }
 
 #[test]
 fn a_message_during_a_turn_is_shown_as_queued_and_opens_the_next_turn() {
     let scene = Scene::new(json!([]));
-    scene.script(json!([[{"touch": scene.flag("working")}, {"waitFor": scene.flag("go")}], [fix()]]));
+    scene.script(
+        json!([[{"touch": scene.flag("working")}, {"waitFor": scene.flag("go")}], [fix()]]),
+    );
     let run = scene.start(json!({}));
     wait_until("the turn begins", || scene.flag("working").exists());
     ok(scene.post(&run, "messages", json!({"text": "First"})));
@@ -33,7 +48,10 @@ fn a_message_during_a_turn_is_shown_as_queued_and_opens_the_next_turn() {
     scene.repo.write(scene.flag("go"), "");
     let run = scene.ended(&run);
     assert_ended(&run, "done", "passed");
-    assert_eq!((&run["messages"][1]["delivery"], &run["messages"][1]["stepId"]), (&json!("delivered"), &run["steps"][4]["id"]));
+    assert_eq!(
+        (&run["messages"][1]["delivery"], &run["messages"][1]["stepId"]),
+        (&json!("delivered"), &run["steps"][4]["id"])
+    );
     assert!(scene.agent.prompts()[1].text.starts_with("First\n\nSecond\n"));
 }
 
@@ -71,12 +89,18 @@ fn each_action_waits_for_its_own_answer() {
     let run = scene.stop(&run);
     assert_eq!((&run["status"], &run["approvals"]), (&json!("stopped"), &json!([])));
     assert_eq!(scene.changed_files(&run), "one");
-    assert!(scene.entries(&run).contains(&json!({"type": "approval", "title": "Write two", "allowed": false})));
+    assert!(
+        scene
+            .entries(&run)
+            .contains(&json!({"type": "approval", "title": "Write two", "allowed": false}))
+    );
 }
 
 #[test]
 fn an_agent_may_say_that_it_could_not() {
-    let scene = Scene::new(json!([[write("draft.txt", ""), {"say": "I tried.\nBLOCKED: which rounding rule?"}], [fix()]]));
+    let scene = Scene::new(
+        json!([[write("draft.txt", ""), {"say": "I tried.\nBLOCKED: which rounding rule?"}], [fix()]]),
+    );
     let run = scene.run(json!({}));
     assert_halted(&run, "stopped", "blocked", "which rounding rule?");
     assert_eq!(scene.changed_files(&run), "draft.txt");
@@ -85,12 +109,21 @@ fn an_agent_may_say_that_it_could_not() {
 
 #[test]
 fn a_transcript_pages_both_ways_without_a_gap() {
-    let calls: Vec<_> = (0..40).map(|number| json!({"tool": {"title": format!("call {number}")}})).collect();
+    let calls: Vec<_> =
+        (0..40).map(|number| json!({"tool": {"title": format!("call {number}")}})).collect();
     let scene = Scene::new(json!([calls]));
     let run = scene.run(json!({}));
     let page = |query: String| {
-        let page = ok(scene.server.get(&format!("W/runs/{}/transcript?limit=7&{query}", text(&run["id"]))));
-        (list(&page["events"]).iter().map(|event| event["seq"].as_u64().unwrap()).collect::<Vec<_>>(), page["hasMore"] == true)
+        let page = ok(scene
+            .server
+            .get(&format!("W/runs/{}/transcript?limit=7&{query}", text(&run["id"]))));
+        (
+            list(&page["events"])
+                .iter()
+                .map(|event| event["seq"].as_u64().unwrap())
+                .collect::<Vec<_>>(),
+            page["hasMore"] == true,
+        )
     };
     let (mut backwards, mut more) = page(String::new());
     while more {

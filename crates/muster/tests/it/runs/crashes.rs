@@ -20,16 +20,28 @@ fn options() -> Value {
 fn assert_recovers(scene: Scene, run: &Value, reference: &Value, point: &str) -> Scene {
     let scene = scene.crash();
     let mut run = scene.ended(run);
-    let (prompts, turn_had_finished) = (scene.agent.prompts().len(), steps(&run).contains("turn:done"));
+    let (prompts, turn_had_finished) =
+        (scene.agent.prompts().len(), steps(&run).contains("turn:done"));
     if run["status"] != "done" {
         assert_eq!(run["status"], "interrupted", "{point}: {run:#}");
-        assert!(!steps(&run).contains("turn:running") && !steps(&run).contains("check:running"), "{point}: {run:#}");
+        assert!(
+            !steps(&run).contains("turn:running") && !steps(&run).contains("check:running"),
+            "{point}: {run:#}"
+        );
         run = scene.resume(&run);
     }
     let ending = |run: &Value| json!([run["status"], run["verdict"], run["results"][0]["tree"]]);
     assert_eq!(ending(&run), ending(reference), "{point}: {run:#}");
-    assert_eq!(scene.agent.prompts().len(), prompts + usize::from(!turn_had_finished), "{point}: {run:#}");
-    assert_eq!([steps(&run).matches("turn:done").count(), steps(&run).matches("check:done").count()], [1, 1], "{point}: {run:#}");
+    assert_eq!(
+        scene.agent.prompts().len(),
+        prompts + usize::from(!turn_had_finished),
+        "{point}: {run:#}"
+    );
+    assert_eq!(
+        [steps(&run).matches("turn:done").count(), steps(&run).matches("check:done").count()],
+        [1, 1],
+        "{point}: {run:#}"
+    );
     assert_eq!(scene.repo.git(&["worktree", "list"]).lines().count(), 2, "{point}");
     assert_eq!(scene.repo.git(&["status", "--porcelain"]), "", "{point}");
     scene
@@ -43,11 +55,17 @@ fn a_crash_after_every_write_resumes_to_the_same_tree() {
         let scene = scene();
         let database = Connection::open(scene.muster.home().join("machine.db")).unwrap();
         let spin = "WITH RECURSIVE forever(n) AS (SELECT 1 UNION ALL SELECT n FROM forever) SELECT count(*) FROM forever";
-        let trigger = format!("CREATE TRIGGER hold BEFORE INSERT ON runs WHEN new.revision > {last_write} BEGIN SELECT * FROM ({spin}); END");
+        let trigger = format!(
+            "CREATE TRIGGER hold BEFORE INSERT ON runs WHEN new.revision > {last_write} BEGIN SELECT * FROM ({spin}); END"
+        );
         database.execute_batch(&trigger).unwrap();
 
         let run = scene.start(options());
-        let written = || database.query_row("SELECT max(revision) FROM runs", [], |row| row.get::<_, i64>(0)).unwrap();
+        let written = || {
+            database
+                .query_row("SELECT max(revision) FROM runs", [], |row| row.get::<_, i64>(0))
+                .unwrap()
+        };
         wait_until("the write is made", || written() == last_write);
         kill(&scene);
         database.execute_batch("DROP TRIGGER hold").unwrap();
@@ -56,7 +74,15 @@ fn a_crash_after_every_write_resumes_to_the_same_tree() {
 }
 
 fn kill(scene: &Scene) {
-    assert!(scene.muster.program("kill").args(["-9", &scene.server.pid().to_string()]).status().unwrap().success());
+    assert!(
+        scene
+            .muster
+            .program("kill")
+            .args(["-9", &scene.server.pid().to_string()])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// Numbers the git calls that a saved run makes, and runs `before` and `after` around each.
@@ -86,7 +112,9 @@ fn a_crash_around_any_git_call_resumes_to_the_same_tree() {
 
     let mut points: Vec<_> = (1..=calls).flat_map(|call| [(call, true), (call, false)]).collect();
     if std::env::var_os("MUSTER_TEST_FULL").is_none() {
-        points.sort_by_key(|(call, before)| (2 * call + usize::from(*before)).wrapping_mul(2_654_435_761) % 1009);
+        points.sort_by_key(|(call, before)| {
+            (2 * call + usize::from(*before)).wrapping_mul(2_654_435_761) % 1009
+        });
         points.truncate(SAMPLED_GIT_CALLS);
     }
     for (call, before) in points {
@@ -96,13 +124,24 @@ fn a_crash_around_any_git_call_resumes_to_the_same_tree() {
         // The hub may die before it answers, so the run is started by a command and found afterwards.
         let (repo, options) = (scene.repo.path().to_str().unwrap(), options());
         let commands = ["--setup", text(&options["setup"]), "--check", text(&options["check"])];
-        let command = scene.muster.spawn(&[&["run", "Fix the sum", "--repo", repo, "--agent", "bot", "--trust", "full"][..], &commands].concat());
+        let command = scene.muster.spawn(
+            &[
+                &["run", "Fix the sum", "--repo", repo, "--agent", "bot", "--trust", "full"][..],
+                &commands,
+            ]
+            .concat(),
+        );
         wait_until("the hub dies", || !is_alive(&scene.muster, scene.server.pid()));
         assert_eq!(command.finish().code, 1);
 
         let database = Connection::open(scene.muster.home().join("machine.db")).unwrap();
         let id: String = database.query_row("SELECT id FROM runs", [], |row| row.get(0)).unwrap();
-        assert_recovers(scene, &json!({"id": id}), &reference, &format!("git call {call}, before: {before}"));
+        assert_recovers(
+            scene,
+            &json!({"id": id}),
+            &reference,
+            &format!("git call {call}, before: {before}"),
+        );
     }
 }
 
@@ -123,7 +162,9 @@ fn a_crash_inside_a_setup_a_turn_or_a_check_leaves_no_orphan() {
             _ => options[inside] = format!("{hang}; {}", text(&options[inside])).into(),
         }
         let run = scene.start(options);
-        wait_until("both hang", || fs::read_to_string(&pids).is_ok_and(|pids| pids.lines().count() == 2));
+        wait_until("both hang", || {
+            fs::read_to_string(&pids).is_ok_and(|pids| pids.lines().count() == 2)
+        });
         kill(&scene);
         let orphans = fs::read_to_string(&pids).unwrap();
         assert!(orphans.lines().all(|pid| is_alive(&scene.muster, pid)), "{inside}");
@@ -165,7 +206,9 @@ fn a_run_from_another_version_of_its_workflow_goes_on_from_its_last_commit() {
     let scene = Scene::new(json!([[write("first.txt", ""), {"usage": {"input": 9}}], [fix()]]));
     let run = scene.run(json!({"limits": {"maxTokens": 1}}));
     let database = Connection::open(scene.muster.home().join("machine.db")).unwrap();
-    database.execute_batch("UPDATE runs SET private = json_set(private, '$.workflow_version', 0)").unwrap();
+    database
+        .execute_batch("UPDATE runs SET private = json_set(private, '$.workflow_version', 0)")
+        .unwrap();
 
     let scene = scene.restart();
     let run = scene.resume(&run);

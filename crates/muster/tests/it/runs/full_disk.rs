@@ -10,9 +10,13 @@ fn on_a_small_disk(launchers: &Path) -> (Scene, PathBuf) {
     let mount = r#"mkdir -p "$MUSTER_HOME" && mount -t tmpfs -o size=16m small "$MUSTER_HOME" && exec "$0" "$@""#;
     let launcher = launchers.join("muster");
     let binary = env!("CARGO_BIN_EXE_muster");
-    install_script(&launcher, &format!(r#"exec unshare --map-root-user --mount sh -c '{mount}' '{binary}' "$@""#));
+    install_script(
+        &launcher,
+        &format!(r#"exec unshare --map-root-user --mount sh -c '{mount}' '{binary}' "$@""#),
+    );
     let scene = Scene::with(Muster::new(launcher), broken_repo(), json!({"turns": [[fix()]]}));
-    let filler = format!("/proc/{}/root{}/filler", scene.server.pid(), scene.muster.home().display());
+    let filler =
+        format!("/proc/{}/root{}/filler", scene.server.pid(), scene.muster.home().display());
     (scene, filler.into())
 }
 
@@ -20,7 +24,9 @@ fn on_a_small_disk(launchers: &Path) -> (Scene, PathBuf) {
 fn a_disk_that_fills_during_a_turn_or_a_check_is_named_and_resume_loses_nothing() {
     let launchers = tempfile::tempdir().unwrap();
     let (scene, filler) = on_a_small_disk(launchers.path());
-    scene.script(json!([[write("first.txt", ""), {"sh": FILL}, {"flood": 50_000}, {"hang": true}], [fix()]]));
+    scene.script(
+        json!([[write("first.txt", ""), {"sh": FILL}, {"flood": 50_000}, {"hang": true}], [fix()]]),
+    );
     let run = scene.run(json!({}));
     assert_halted(&run, "failed", "storage_full", "disk is full");
     fs::remove_file(&filler).unwrap();
@@ -28,7 +34,8 @@ fn a_disk_that_fills_during_a_turn_or_a_check_is_named_and_resume_loses_nothing(
     assert_ended(&run, "done", "passed");
     assert_eq!(scene.changed_files(&run), "first.txt\nsum.txt");
 
-    let run = scene.run(json!({"check": format!("test -e {} || {FILL}", scene.flag("roomy").display())}));
+    let run =
+        scene.run(json!({"check": format!("test -e {} || {FILL}", scene.flag("roomy").display())}));
     assert_halted(&run, "failed", "storage_full", "disk is full");
     assert_eq!(run["verdict"], "unknown");
     fs::remove_file(&filler).unwrap();

@@ -31,8 +31,10 @@ fn runs_queue_for_the_machines_slots_and_can_be_stopped_there() {
     scene.configure(json!({"agentSlots": 1, "checkSlots": 1}));
     scene.script(json!([[{"waitFor": scene.flag("turns")}, fix()]]));
     let check = json!({"check": format!("until test -e {}; do sleep 0.05; done", scene.flag("checks").display())});
-    let first = scene.until(&scene.start(check.clone()), |run| steps(run).ends_with("turn:running"));
-    let [second, third] = [(); 2].map(|()| scene.until(&scene.start(check.clone()), |run| run["status"] == "queued"));
+    let first =
+        scene.until(&scene.start(check.clone()), |run| steps(run).ends_with("turn:running"));
+    let [second, third] =
+        [(); 2].map(|()| scene.until(&scene.start(check.clone()), |run| run["status"] == "queued"));
     assert_eq!(steps(&scene.stop(&third)), "worktree:done turn:stopped");
     refused(scene.post(&first, "resume", json!({})), "conflict", "still working");
 
@@ -53,10 +55,17 @@ fn stop_ends_one_of_eight_streaming_agents_while_both_databases_are_locked() {
     scene.script(json!([[fix(), {"sh": "echo $PPID > pid"}, {"waitFor": scene.flag("go")}, {"flood": 20_000}, {"hang": true}]]));
     let runs: Vec<_> = (0..8).map(|_| scene.start(json!({}))).collect();
     wait_until("all eight work", || scene.agent.prompts().len() == 8);
-    let target = scene.agent.prompts().into_iter().find(|prompt| Path::new(&prompt.cwd).to_str().unwrap().contains(text(&runs[0]["id"]))).unwrap();
+    let target = scene
+        .agent
+        .prompts()
+        .into_iter()
+        .find(|prompt| Path::new(&prompt.cwd).to_str().unwrap().contains(text(&runs[0]["id"])))
+        .unwrap();
     wait_until("it has edited", || Path::new(&target.cwd).join("pid").exists());
     scene.repo.write(scene.flag("go"), "");
-    wait_until("text streams", || scene.entries(&runs[0]).iter().any(|entry| entry["type"] == "text"));
+    wait_until("text streams", || {
+        scene.entries(&runs[0]).iter().any(|entry| entry["type"] == "text")
+    });
 
     let locks = ["hub.db", "machine.db"].map(|name| {
         let connection = Connection::open(scene.muster.home().join(name)).unwrap();

@@ -9,12 +9,22 @@ fn a_merge_keeps_unrelated_edits_and_refuses_an_overlap_by_name() {
     let preview = ok(scene.server.get(&format!("W/runs/{}/merge", text(&run["id"]))));
     assert_eq!((&preview["into"], &preview["overlaps"]), (&json!("main"), &json!(["sum.txt"])));
     let error = refused(scene.post(&run, "merge", json!({})), "merge_refused", "sum.txt");
-    assert_eq!((&error["paths"], scene.repo.read("sum.txt")), (&json!(["sum.txt"]), "mine\n".into()));
+    assert_eq!(
+        (&error["paths"], scene.repo.read("sum.txt")),
+        (&json!(["sum.txt"]), "mine\n".into())
+    );
 
     scene.repo.write("sum.txt", "broken\n");
-    let merged = ok(scene.post(&run, "merge", json!({"expectedCommit": preview["commit"], "archive": true})));
+    let merged = ok(scene.post(
+        &run,
+        "merge",
+        json!({"expectedCommit": preview["commit"], "archive": true}),
+    ));
     assert_eq!(merged["commit"], scene.repo.git(&["rev-parse", "main"]));
-    assert_eq!((&merged["run"]["archived"], &merged["run"]["results"][0]["merges"][0]["status"]), (&json!(true), &json!("merged")));
+    assert_eq!(
+        (&merged["run"]["archived"], &merged["run"]["results"][0]["merges"][0]["status"]),
+        (&json!(true), &json!("merged"))
+    );
     assert_eq!(scene.repo.read("sum.txt"), "fixed\n");
     assert_eq!(scene.repo.git(&["status", "--porcelain"]), " M notes.txt");
     assert_eq!(ok(scene.post(&run, "merge", json!({})))["alreadyMerged"], true);
@@ -22,7 +32,10 @@ fn a_merge_keeps_unrelated_edits_and_refuses_an_overlap_by_name() {
     let review = format!("W/reviews/{}", text(&run["results"][0]["reviewId"]));
     let snapshot = ok(scene.server.get(&format!("{review}/snapshot")));
     assert_eq!((&snapshot["baseRef"], &snapshot["totals"]["files"]), (&json!("main"), &json!(1)));
-    assert!(text(&ok(scene.server.get(&format!("{review}/diff?path=sum.txt&format=patch")))).ends_with("-broken\n+fixed\n"));
+    assert!(
+        text(&ok(scene.server.get(&format!("{review}/diff?path=sum.txt&format=patch"))))
+            .ends_with("-broken\n+fixed\n")
+    );
 }
 
 #[test]
@@ -31,24 +44,42 @@ fn a_squash_lands_on_a_branch_that_is_not_checked_out_under_the_persons_name() {
     scene.repo.git(&["branch", "release"]);
     let run = scene.reply(&scene.run(json!({})), "And the sum");
     refused(scene.post(&run, "merge", json!({"into": "nowhere"})), "unknown_ref", "nowhere");
-    refused(scene.post(&run, "merge", json!({"squash": true, "message": " "})), "invalid_request", "empty");
+    refused(
+        scene.post(&run, "merge", json!({"squash": true, "message": " "})),
+        "invalid_request",
+        "empty",
+    );
 
-    ok(scene.post(&run, "merge", json!({"into": "release", "squash": true, "message": "Mend $(sums)"})));
+    ok(scene.post(
+        &run,
+        "merge",
+        json!({"into": "release", "squash": true, "message": "Mend $(sums)"}),
+    ));
     let person = scene.repo.git(&["config", "user.name"]);
-    assert_eq!(scene.repo.git(&["log", "--format=%s|%an|%cn", "main..release"]), format!("Mend $(sums)|{person}|{person}"));
-    assert_eq!((scene.repo.git(&["show", "release:sum.txt"]), scene.repo.read("sum.txt")), ("fixed".into(), "broken\n".into()));
+    assert_eq!(
+        scene.repo.git(&["log", "--format=%s|%an|%cn", "main..release"]),
+        format!("Mend $(sums)|{person}|{person}")
+    );
+    assert_eq!(
+        (scene.repo.git(&["show", "release:sum.txt"]), scene.repo.read("sum.txt")),
+        ("fixed".into(), "broken\n".into())
+    );
 }
 
 #[test]
 fn a_conflict_is_listed_and_the_agent_resolves_it_but_markers_never_land() {
-    let resolve = json!([{"sh": "grep -q '^<<<<<<<' sum.txt && printf 'theirs\\nfixed\\n' > sum.txt"}]);
+    let resolve =
+        json!([{"sh": "grep -q '^<<<<<<<' sum.txt && printf 'theirs\\nfixed\\n' > sum.txt"}]);
     let scene = Scene::new(json!([[fix()], [{"say": "Resolved."}], resolve]));
     let run = scene.run(json!({}));
     refused(scene.post(&run, "resolve-conflicts", json!({})), "conflict", "does not conflict");
     scene.repo.write("sum.txt", "theirs\n");
     scene.repo.write("unrelated.txt", "");
     let main = scene.repo.commit("Change the sum");
-    assert_eq!(refused(scene.post(&run, "merge", json!({})), "merge_conflict", "")["paths"], json!(["sum.txt"]));
+    assert_eq!(
+        refused(scene.post(&run, "merge", json!({})), "merge_conflict", "")["paths"],
+        json!(["sum.txt"])
+    );
 
     let run = scene.ended(&ok(scene.post(&run, "resolve-conflicts", json!({}))));
     assert!(notices(&run).contains("Conflict markers remain in sum.txt"), "{run:#}");
@@ -74,7 +105,10 @@ fn a_failing_or_prompting_hook_is_named_and_changes_nothing() {
     let run = scene.run(json!({}));
     assert_ended(&run, "done", "passed");
     refused(scene.post(&run, "merge", json!({"squash": true})), "merge_refused", "pre-commit");
-    assert_eq!((scene.repo.git(&["rev-parse", "main"]), scene.repo.git(&["status", "--porcelain"])), (main, String::new()));
+    assert_eq!(
+        (scene.repo.git(&["rev-parse", "main"]), scene.repo.git(&["status", "--porcelain"])),
+        (main, String::new())
+    );
 }
 
 #[test]
@@ -83,7 +117,11 @@ fn a_commit_made_by_hand_outdates_the_evidence_and_a_stale_merge_is_refused() {
     let run = scene.run(json!({}));
     scene.repo.write(worktree(&run).join("sum.txt"), "by hand\n");
     scene.repo.git_in(worktree(&run), &["commit", "-am", "By hand"]);
-    refused(scene.post(&run, "merge", json!({"expectedCommit": run["results"][0]["commit"]})), "conflict", "has changed");
+    refused(
+        scene.post(&run, "merge", json!({"expectedCommit": run["results"][0]["commit"]})),
+        "conflict",
+        "has changed",
+    );
     let merged = ok(scene.post(&run, "merge", json!({})));
     assert_eq!(merged["run"]["verdict"], "unknown");
     assert_eq!(merged["warnings"], json!(["The check has not passed on what was merged."]));
@@ -102,22 +140,33 @@ fn a_run_from_uncommitted_changes_leaves_them_alone_and_merges_over_them() {
     assert_eq!(scene.repo.git(&["status", "--porcelain"]), before);
 
     ok(scene.post(&run, "merge", json!({})));
-    assert_eq!((scene.repo.git(&["status", "--porcelain"]), scene.repo.read("new.txt")), (String::new(), "untracked\n".into()));
+    assert_eq!(
+        (scene.repo.git(&["status", "--porcelain"]), scene.repo.read("new.txt")),
+        (String::new(), "untracked\n".into())
+    );
 }
 
 #[test]
 fn a_merge_cut_short_is_settled_by_looking_and_never_repeated() {
-    for (hook, status, content) in [("commit-msg", "unknown", "broken\n"), ("post-merge", "merged", "fixed\n")] {
+    for (hook, status, content) in
+        [("commit-msg", "unknown", "broken\n"), ("post-merge", "merged", "fixed\n")]
+    {
         let scene = Scene::new(json!([[fix()]]));
         let run = scene.run(json!({}));
         fs::create_dir_all(scene.repo.path().join(".git/hooks")).unwrap();
-        install_script(&scene.repo.path().join(".git/hooks").join(hook), &format!(": > {}; sleep 600", scene.flag("hook").display()));
+        install_script(
+            &scene.repo.path().join(".git/hooks").join(hook),
+            &format!(": > {}; sleep 600", scene.flag("hook").display()),
+        );
         let _merging = scene.muster.spawn(&["runs", "merge", text(&run["id"])]);
         wait_until("the hook runs", || scene.flag("hook").exists());
 
         let scene = scene.crash();
         let run = scene.until(&run, |run| run["results"][0]["merges"] != json!([]));
-        assert_eq!((&run["results"][0]["merges"][0]["status"], scene.repo.read("sum.txt")), (&json!(status), content.into()));
+        assert_eq!(
+            (&run["results"][0]["merges"][0]["status"], scene.repo.read("sum.txt")),
+            (&json!(status), content.into())
+        );
         assert_eq!(scene.repo.git(&["status", "--porcelain"]), "");
     }
 }

@@ -23,18 +23,16 @@ use std::{
 use muster_testkit::{Muster, ScriptedAgent, Server, TestRepo};
 use serde_json::{Value, json};
 
+use crate::fixture::{muster, text, write};
+
 const CHECK: &str = "grep -x fixed sum.txt";
 
-fn muster() -> Muster {
-    Muster::new(env!("CARGO_BIN_EXE_muster"))
-}
-
 fn broken_repo() -> TestRepo {
-    TestRepo::with_commit([("sum.txt", "broken\n"), ("notes.txt", "notes\n"), (".gitignore", ".env\nbuild/\n")])
-}
-
-fn write(path: &str, text: &str) -> Value {
-    json!({"write": {"path": path, "text": text}})
+    TestRepo::with_commit([
+        ("sum.txt", "broken\n"),
+        ("notes.txt", "notes\n"),
+        (".gitignore", ".env\nbuild/\n"),
+    ])
 }
 
 fn fix() -> Value {
@@ -136,7 +134,12 @@ impl Scene {
     }
 
     fn changed_files(&self, run: &Value) -> String {
-        self.repo.git(&["diff", "--name-only", text(&run["base"]["commit"]), text(&run["results"][0]["branch"])])
+        self.repo.git(&[
+            "diff",
+            "--name-only",
+            text(&run["base"]["commit"]),
+            text(&run["results"][0]["branch"]),
+        ])
     }
 
     /// A path through which a test and a script signal each other.
@@ -175,23 +178,25 @@ fn assert_halted(run: &Value, status: &str, cause: &str, words: &str) {
 }
 
 #[track_caller]
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
-}
-
-#[track_caller]
 fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
 }
 
 /// Such as "worktree:done turn:running".
 fn steps(run: &Value) -> String {
-    let steps = list(&run["steps"]).iter().map(|step| format!("{}:{}", text(&step["kind"]), text(&step["status"])));
+    let steps = list(&run["steps"])
+        .iter()
+        .map(|step| format!("{}:{}", text(&step["kind"]), text(&step["status"])));
     steps.collect::<Vec<_>>().join(" ")
 }
 
 fn notices(run: &Value) -> String {
-    list(&run["steps"]).iter().flat_map(|step| list(&step["notices"])).map(text).collect::<Vec<_>>().join("\n")
+    list(&run["steps"])
+        .iter()
+        .flat_map(|step| list(&step["notices"]))
+        .map(text)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn worktree(run: &Value) -> &Path {
@@ -214,6 +219,7 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 fn is_alive(muster: &Muster, pid: impl ToString) -> bool {
-    let state = muster.program("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap().stdout;
+    let state =
+        muster.program("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap().stdout;
     !state.trim_ascii().is_empty() && !state.trim_ascii().starts_with(b"Z")
 }

@@ -5,7 +5,10 @@ use muster_testkit::{MockModel, Offline, offline};
 use super::*;
 
 fn scene(world: &Offline) -> Scene {
-    let muster = world.environment().into_iter().fold(muster(), |muster, (name, value)| muster.env(name.to_str().unwrap(), value));
+    let muster = world
+        .environment()
+        .into_iter()
+        .fold(muster(), |muster, (name, value)| muster.env(name.to_str().unwrap(), value));
     Scene::with(muster, broken_repo(), json!({"turns": []}))
 }
 
@@ -14,17 +17,34 @@ fn edit_check_and_reply_after_a_restart(world: &Offline, agent: &str, trust: &st
     let scene = scene(world);
     let run = scene.run(json!({"agent": agent, "trust": trust, "check": "cat one.txt two.txt"}));
     assert_ended(&run, "done", "failed");
-    assert_eq!((&run["steps"][1]["answer"], scene.changed_files(&run)), (&json!("Wrote the walrus file."), "one.txt".into()));
-    assert!(scene.entries(&run).iter().any(|entry| entry["type"] == "tool_call" && entry["kind"] == "edit"));
+    assert_eq!(
+        (&run["steps"][1]["answer"], scene.changed_files(&run)),
+        (&json!("Wrote the walrus file."), "one.txt".into())
+    );
+    assert!(
+        scene
+            .entries(&run)
+            .iter()
+            .any(|entry| entry["type"] == "tool_call" && entry["kind"] == "edit")
+    );
 
     let scene = scene.restart();
-    model.set_script(json!([{"write": {"path": "two.txt", "text": "two\n"}}, {"text": "And the other."}]));
+    model.set_script(
+        json!([{"write": {"path": "two.txt", "text": "two\n"}}, {"text": "And the other."}]),
+    );
     let run = scene.reply(&run, "Add the second file");
     assert_ended(&run, "done", "passed");
-    assert!(model.last_request_holds("Wrote the walrus file.") && model.last_request_holds("Add the second file"));
+    assert!(
+        model.last_request_holds("Wrote the walrus file.")
+            && model.last_request_holds("Add the second file")
+    );
     assert_eq!(notices(&run), "", "the session was resumed");
     let [first, second] = [1, 4].map(|step| &run["steps"][step]["usage"]);
-    assert!(first["outputTokens"].as_u64().unwrap() >= 20 && first["outputTokens"] == second["outputTokens"], "{run:#}");
+    assert!(
+        first["outputTokens"].as_u64().unwrap() >= 20
+            && first["outputTokens"] == second["outputTokens"],
+        "{run:#}"
+    );
 
     ok(scene.post(&run, "merge", json!({})));
     assert_eq!(scene.repo.read("two.txt"), "two\n");
@@ -50,8 +70,13 @@ fn a_message_is_steered_into_the_running_turn_of_claude_code_and_codex() {
     offline(async |world| {
         let (model, scene) = (world.model(json!([{"text": "unused"}])), scene(&world));
         for agent in ["claude", "codex"] {
-            let (working, go) = (scene.flag(&format!("{agent}-working")), scene.flag(&format!("{agent}-go")));
-            let wait = format!("touch {}; until test -e {}; do sleep 0.05; done; sleep 1", working.display(), go.display());
+            let (working, go) =
+                (scene.flag(&format!("{agent}-working")), scene.flag(&format!("{agent}-go")));
+            let wait = format!(
+                "touch {}; until test -e {}; do sleep 0.05; done; sleep 1",
+                working.display(),
+                go.display()
+            );
             model.set_script(json!([{"sh": wait}, {"text": "Noted."}]));
             let run = scene.start(json!({"agent": agent, "check": ""}));
             wait_until("the tool runs", || working.exists());
@@ -59,7 +84,10 @@ fn a_message_is_steered_into_the_running_turn_of_claude_code_and_codex() {
             scene.repo.write(go, "");
 
             let run = scene.ended(&run);
-            assert_eq!((steps(&run).as_str(), &run["messages"][0]["delivery"]), ("worktree:done turn:done commit:done", &json!("steered")));
+            assert_eq!(
+                (steps(&run).as_str(), &run["messages"][0]["delivery"]),
+                ("worktree:done turn:done commit:done", &json!("steered"))
+            );
             assert!(model.last_request_holds("Mind the cents"), "{agent}");
         }
     });
@@ -68,11 +96,18 @@ fn a_message_is_steered_into_the_running_turn_of_claude_code_and_codex() {
 #[test]
 fn a_command_beyond_the_trust_level_waits_for_a_person() {
     offline(async |world| {
-        let _model = world.model(json!([{"sh": "perl -e 'print qq(fixed\\n)' > sum.txt"}, {"text": "Done."}]));
+        let _model = world
+            .model(json!([{"sh": "perl -e 'print qq(fixed\\n)' > sum.txt"}, {"text": "Done."}]));
         let scene = scene(&world);
-        let run = scene.until(&scene.start(json!({"agent": "claude", "trust": "safe"})), |run| run["status"] == "waiting");
+        let run = scene.until(&scene.start(json!({"agent": "claude", "trust": "safe"})), |run| {
+            run["status"] == "waiting"
+        });
         assert!(text(&run["approvals"][0]["detail"]).contains("perl -e"), "{run:#}");
-        ok(scene.post(&run, &format!("approvals/{}", text(&run["approvals"][0]["id"])), json!({"allow": true})));
+        ok(scene.post(
+            &run,
+            &format!("approvals/{}", text(&run["approvals"][0]["id"])),
+            json!({"allow": true}),
+        ));
         assert_ended(&scene.ended(&run), "done", "passed");
     });
 }
@@ -104,7 +139,9 @@ fn a_usage_limit_stops_the_run_which_resumes_at_the_reset_even_after_a_restart()
         let run = scene.run(json!({"agent": "claude", "check": "true"}));
         assert_halted(&run, "stopped", "usage_limit", "limit");
         let database = rusqlite::Connection::open(scene.muster.home().join("machine.db")).unwrap();
-        let saved: i64 = database.query_row("SELECT unixepoch(summary ->> 'resumeAt') FROM runs", [], |row| row.get(0)).unwrap();
+        let saved: i64 = database
+            .query_row("SELECT unixepoch(summary ->> 'resumeAt') FROM runs", [], |row| row.get(0))
+            .unwrap();
         assert_eq!(saved.cast_unsigned(), reset);
 
         // An hour passes.

@@ -14,7 +14,7 @@ fn a_request_that_cannot_work_is_refused_before_anything_is_made() {
         (json!({"workflow": "dance"}), "invalid_request", "single"),
         (json!({"agent": null, "roles": {"judge": "bot"}}), "invalid_request", "no role"),
         (json!({"trust": "trusted"}), "agent_unavailable", "--trust full"),
-        (json!({"model": "--yolo"}), "invalid_request", "--yolo"),
+        (json!({"model": "--yolo"}), "invalid_request", "dash"),
         (json!({"check": "a\0b"}), "invalid_request", "NUL"),
         (json!({"limits": {"maxMinutes": -1}}), "invalid_request", "maxMinutes"),
         (json!({"branch": "no..dots"}), "invalid_request", "no..dots"),
@@ -27,7 +27,10 @@ fn a_request_that_cannot_work_is_refused_before_anything_is_made() {
 
     scene.repo.write(".muster/config.json", "{\n  \"chek\": \"true\"\n}");
     let error = refused(scene.request(json!({})), "invalid_config", "line 2");
-    assert!(text(&error["message"]).contains(".muster/config.json") && text(&error["message"]).contains("chek"));
+    assert!(
+        text(&error["message"]).contains(".muster/config.json")
+            && text(&error["message"]).contains("chek")
+    );
     assert_eq!(ok(scene.server.get("W/runs"))["runs"], json!([]));
     assert_eq!(scene.repo.git(&["for-each-ref"]).lines().count(), 1);
 }
@@ -44,16 +47,28 @@ fn the_machines_settings_bind_runs_that_exist_already() {
 
     scene.configure(json!({"roots": []}));
     refused(scene.post(&run, "resume", json!({})), "invalid_target", "allowed");
-    refused(scene.server.get(&format!("W/reviews/{}/files", text(&run["results"][0]["reviewId"]))), "invalid_target", "allowed");
+    refused(
+        scene.server.get(&format!("W/reviews/{}/files", text(&run["results"][0]["reviewId"]))),
+        "invalid_target",
+        "allowed",
+    );
 }
 
 #[test]
 fn a_model_and_an_effort_come_from_the_request_or_else_the_config() {
     let script = json!({"models": ["small", "medium", "large"], "efforts": ["low", "high"], "turns": [[fix()]]});
     let scene = Scene::with(muster(), broken_repo(), script);
-    scene.repo.write(".muster/config.json", r#"{"models": {"bot": {"model": "medium", "effort": "high"}}}"#);
+    scene.repo.write(
+        ".muster/config.json",
+        r#"{"models": {"bot": {"model": "medium", "effort": "high"}}}"#,
+    );
     scene.run(json!({}));
     scene.run(json!({"model": "large"}));
-    let chosen: Vec<_> = scene.agent.prompts().into_iter().map(|prompt| json!([prompt.model, prompt.effort])).collect();
+    let chosen: Vec<_> = scene
+        .agent
+        .prompts()
+        .into_iter()
+        .map(|prompt| json!([prompt.model, prompt.effort]))
+        .collect();
     assert_eq!(chosen, [json!(["medium", "high"]), json!(["large", "high"])]);
 }

@@ -23,7 +23,10 @@ fn archiving_pins_untracked_files_and_detached_commits_and_a_reply_brings_the_ru
     scene.repo.write(folder.join("idea.txt"), "an idea\n");
 
     let archived = ok(scene.post(&run, "archive", json!({})));
-    assert_eq!((&archived["archived"], &archived["results"][0]["worktree"]), (&json!(true), &json!(null)));
+    assert_eq!(
+        (&archived["archived"], &archived["results"][0]["worktree"]),
+        (&json!(true), &json!(null))
+    );
     assert!(!folder.exists());
     let pinned = scene.repo.git(&["log", "--glob=refs/muster/*", "--patch"]);
     assert!(pinned.contains("Detached work") && pinned.contains("+an idea"), "{pinned}");
@@ -39,7 +42,10 @@ fn a_git_error_during_archiving_keeps_the_worktree() {
     let run = scene.run(json!({}));
     scene.repo.write(worktree(&run).join("idea.txt"), "an idea\n");
     let real_git = fs::read_link(scene.muster.bin().join("git")).unwrap();
-    let fails = format!("case \" $* \" in *' status '*) echo 'fatal: bad day' >&2; exit 128;; esac; exec {} \"$@\"", real_git.display());
+    let fails = format!(
+        "case \" $* \" in *' status '*) echo 'fatal: bad day' >&2; exit 128;; esac; exec {} \"$@\"",
+        real_git.display()
+    );
     install_script(&scene.muster.bin().join("git"), &fails);
 
     refused(scene.post(&run, "archive", json!({})), "git_failed", "bad day");
@@ -52,7 +58,8 @@ fn a_worktree_that_cannot_be_made_is_an_error_and_no_agent_runs() {
     let scene = Scene::new(json!([[fix()]]));
     scene.repo.write(".gitattributes", "*.txt filter=lfs\n");
     scene.repo.commit("Use LFS");
-    let filter = "[filter \"lfs\"]\nsmudge = missing-git-lfs smudge\nclean = cat\nrequired = true\n";
+    let filter =
+        "[filter \"lfs\"]\nsmudge = missing-git-lfs smudge\nclean = cat\nrequired = true\n";
     scene.repo.write(scene.muster.user_home().join(".gitconfig"), filter);
     let run = scene.run(json!({}));
     assert_halted(&run, "failed", "error", "missing-git-lfs");
@@ -64,9 +71,22 @@ fn a_worktree_that_cannot_be_made_is_an_error_and_no_agent_runs() {
 
 #[test]
 fn submodules_are_there_for_the_agent_and_the_check_and_changes_in_them_are_kept() {
-    let (scene, library) = (Scene::new(json!([[{"sh": "cp library/answer.txt sum.txt"}]])), TestRepo::with_commit([("answer.txt", "fixed\n")]));
-    scene.repo.write(scene.muster.user_home().join(".gitconfig"), "[protocol \"file\"]\nallow = always\n");
-    scene.repo.git(&["-c", "protocol.file.allow=always", "submodule", "add", library.path().to_str().unwrap(), "library"]);
+    let (scene, library) = (
+        Scene::new(json!([[{"sh": "cp library/answer.txt sum.txt"}]])),
+        TestRepo::with_commit([("answer.txt", "fixed\n")]),
+    );
+    scene.repo.write(
+        scene.muster.user_home().join(".gitconfig"),
+        "[protocol \"file\"]\nallow = always\n",
+    );
+    scene.repo.git(&[
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        library.path().to_str().unwrap(),
+        "library",
+    ]);
     scene.repo.commit("Add the library");
     let run = scene.run(json!({"check": "cmp library/answer.txt sum.txt"}));
     assert_ended(&run, "done", "passed");
@@ -90,11 +110,18 @@ fn any_default_branch_works_and_the_base_is_shown_and_can_be_changed() {
 
     assert_eq!(scene.run(json!({}))["base"]["name"], "develop");
     let run = scene.run(json!({"base": "master", "branch": "fix/sum"}));
-    assert_eq!((&run["base"]["commit"], &run["results"][0]["branch"]), (&json!(first), &json!("fix/sum")));
+    assert_eq!(
+        (&run["base"]["commit"], &run["results"][0]["branch"]),
+        (&json!(first), &json!("fix/sum"))
+    );
     assert_eq!(ok(scene.post(&run, "merge", json!({})))["into"], "master");
     refused(scene.request(json!({"branch": "fix/sum"})), "invalid_request", "taken");
     refused(scene.request(json!({"base": "--all"})), "unknown_ref", "--all");
-    refused(scene.request(json!({"base": "master", "uncommitted": true})), "invalid_request", "not on top of master");
+    refused(
+        scene.request(json!({"base": "master", "uncommitted": true})),
+        "invalid_request",
+        "not on top of master",
+    );
 }
 
 #[test]
@@ -108,9 +135,16 @@ fn a_moved_repository_is_named_and_can_be_relinked() {
     refused(scene.post(&run, "merge", json!({})), "repository_missing", old);
 
     let projects = ok(scene.server.get("W/projects"));
-    let relink = format!("W/repositories/{}/relink", text(&projects["projects"][0]["repositories"][0]["id"]));
+    let relink = format!(
+        "W/repositories/{}/relink",
+        text(&projects["projects"][0]["repositories"][0]["id"])
+    );
     let other = TestRepo::with_commit([("other.txt", "")]);
-    refused(scene.server.post(&relink, json!({"path": other.path()})), "invalid_target", "another repository");
+    refused(
+        scene.server.post(&relink, json!({"path": other.path()})),
+        "invalid_target",
+        "another repository",
+    );
     ok(scene.server.post(&relink, json!({"path": new})));
     assert_ended(&scene.resume(&run), "done", "passed");
     ok(scene.post(&run, "merge", json!({})));
