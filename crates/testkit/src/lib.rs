@@ -5,13 +5,17 @@ mod mock_model;
 mod offline;
 mod program;
 mod muster;
+mod postgres;
 mod repo;
 mod scripted_agent;
+mod stores;
 
 pub use agent_clis::agent_clis;
 pub use mock_model::MockModel;
 pub use offline::{Offline, offline};
 pub use program::find_program;
 pub use muster::{Muster, Output, Response, Running, Server};
+pub use postgres::Postgres;
 pub use repo::TestRepo;
 pub use scripted_agent::{ReceivedPrompt, ScriptedAgent};
+pub use stores::{TestDatabase, sample_run};

@@ -8,7 +8,6 @@ use axum::{
 use muster_protocol::{
     ApprovalAnswer, Error, ErrorCode, MergeOutcome, MergePreview, MergeQuery, NewMerge, NewMessage,
     NewResolution, ResumeOptions, Run, RunList, RunQuery, TranscriptPage, TranscriptQuery,
-    limit::TEXT_BYTES,
     link::{
         AnswerApproval, DaemonRequest, MergeResult, PreviewMerge, ReadTranscript, Request,
         ResolveConflicts, ResumeRun, SendMessage, SetArchived, StopRun,
@@ -37,14 +36,6 @@ pub(super) fn routes() -> Routes {
         .relayed(Action::Work, routes!(resolve_conflicts))
         .relayed(Action::Work, routes!(archive_run))
         .relayed(Action::Work, routes!(unarchive_run))
-}
-
-pub(super) fn check_text(what: &str, text: &str) -> Result<(), Error> {
-    if text.len() <= TEXT_BYTES {
-        return Ok(());
-    }
-    let message = format!("The {what} is longer than the limit of {} KiB.", TEXT_BYTES >> 10);
-    Err(Error::new(ErrorCode::TooLarge, message).with_hint("Attach the long part as a file."))
 }
 
 /// What the machine did stands even if the store fails now: its next report brings the run again.
@@ -128,7 +119,6 @@ async fn send_message(
     Extension(run): Extension<Run>,
     BodyWithAttachments(message): BodyWithAttachments<NewMessage>,
 ) -> Answer<Json<Run>> {
-    check_text("message", &message.text)?;
     change(&hub, &machine, SendMessage { run: run.id, message }).await
 }
 

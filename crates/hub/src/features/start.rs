@@ -5,17 +5,15 @@ use axum::{Extension, Json, extract::State};
 use muster_protocol::{
     Agent, ChannelId, Error, ErrorCode, ModelChoice, NewRun, ProjectId, RoleAgents, Run, RunAgent,
     RunId,
+    limit::check_text,
     link::{OpenRepository, StartRun},
 };
 use muster_store::MachineRecord;
 use utoipa_axum::routes;
 
 use super::{
-    agents::check_choice,
-    machines::own_machine,
-    repositories::require_work,
-    roster::Roster,
-    runs::{change, check_text},
+    agents::check_choice, machines::own_machine, repositories::require_work, roster::Roster,
+    runs::change,
 };
 use crate::{
     Hub,
@@ -40,12 +38,7 @@ async fn start_run(
     Extension(caller): Extension<Caller>,
     BodyWithAttachments(request): BodyWithAttachments<NewRun>,
 ) -> Answer<Json<Run>> {
-    check_text("task", &request.task)?;
-    if request.task.trim().is_empty() {
-        return Err(Error::invalid("The task is empty.")
-            .with_hint("Say what the agent should do.")
-            .into());
-    }
+    check_text("The task", &request.task)?;
     let choice = check_choice(request.model.clone(), request.effort.clone())?;
     let machine = own_machine(&hub, &caller, request.machine_id.as_ref()).await?;
     if let Some(project) = &request.project_id {

@@ -1,5 +1,7 @@
 //! The hub over real HTTP, on both stores, with a scripted daemon on its link.
 
+#![cfg(test)]
+
 mod access;
 mod agents;
 mod daemon;

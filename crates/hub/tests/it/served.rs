@@ -79,6 +79,10 @@ impl Served {
     }
 
     pub async fn before_hello(database: &TestDatabase) -> Self {
+        #[expect(
+            deprecated,
+            reason = "the client insists on a provider, though nothing here is TLS"
+        )]
         rustls::crypto::ring::default_provider().install_default().ok();
         let store = Store::open(StoreLocation::from_url(&database.url()).unwrap()).await.unwrap();
         let (listener, url) = listen().await;

@@ -11,8 +11,8 @@ async fn a_reader_misses_nothing_of_concurrent_writers(database: &TestDatabase) 
     let Fixture { store, owner, .. } = Fixture::new(database).await;
     let stores = [store.clone(), open(&database.url()).await.unwrap()];
     let mut writers = JoinSet::new();
-    for store in stores.iter().cycle().take(50).cloned() {
-        let owner = owner.clone();
+    for store in stores.iter().cycle().take(50) {
+        let (store, owner) = (store.clone(), owner.clone());
         writers.spawn(async move { store.create_project(&owner, "shop").await.unwrap() });
     }
     let mut cursors = Vec::new();

@@ -1,5 +1,7 @@
 //! One suite, run on SQLite and on PostgreSQL.
 
+#![cfg(test)]
+
 mod events;
 mod opening;
 mod records;
