@@ -107,7 +107,9 @@ impl Driver<'_> {
             }
             tokio::select! {
                 received = self.connection.next() => match received {
-                    Received::Message(message) => self.adapter.receive(&message, &mut self.progress),
+                    Received::Message(message) => {
+                        self.adapter.receive(&message, &mut self.progress);
+                    }
                     Received::Unreadable(what) => self.progress.unreadable(&what),
                     Received::Closed => return self.closed().await,
                 },

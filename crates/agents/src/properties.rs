@@ -36,6 +36,10 @@ fn odd_value() -> impl Strategy<Value = Value> {
     ])
 }
 
+fn any_path() -> impl Strategy<Value = Vec<Index>> {
+    prop::collection::vec(any::<Index>(), 1..8)
+}
+
 fn replace(value: &mut Value, path: &[Index], new: Value) {
     let mut children: Vec<_> = match value {
         Value::Array(items) => items.iter_mut().collect(),
@@ -109,7 +113,7 @@ proptest! {
     #[test]
     fn damaged_transcripts_stay_within_every_bound(
         (id, transcript) in select(&TRANSCRIPTS[..]),
-        damage in prop::collection::vec((prop::collection::vec(any::<Index>(), 1..8), odd_value()), 0..12),
+        damage in prop::collection::vec((any_path(), odd_value()), 0..12),
         (trust, ask) in select(&[(Trust::Standard, Ask::Never), (Trust::Full, Ask::Always)][..]),
     ) {
         let mut all = Value::from(messages(id, transcript));
@@ -147,7 +151,9 @@ proptest! {
     }
 
     #[test]
-    fn no_wording_of_a_reset_panics(message in "(resets |try again (in|at) |.\\|)[-0-9a-zé:,. (/)]{0,24}") {
+    fn no_wording_of_a_reset_panics(
+        message in "(resets |try again (in|at) |.\\|)[-0-9a-zé:,. (/)]{0,24}",
+    ) {
         reset_time::find(&message, &jiff::ZonedDateTime::now());
     }
 }

@@ -98,11 +98,13 @@ impl Turn {
     fn open_thread(&mut self) -> Value {
         let TurnRequest { cwd, model, session, trust, ask, .. } = &self.request;
         let mut params = permissions::thread_settings(*trust, *ask);
-        params["cwd"] = cwd.to_string_lossy().into();
         params["model"] = model.clone().into();
         let Some(session) = session else {
+            // A new thread works where Codex was started. Naming the folder would make Codex
+            // save the repository as trusted in the person's settings.
             return self.peer.request(Call::Thread, "thread/start", params);
         };
+        params["cwd"] = cwd.to_string_lossy().into();
         params["threadId"] = session.id.clone().into();
         params["excludeTurns"] = true.into();
         self.peer.request(Call::Thread, "thread/resume", params)

@@ -30,7 +30,8 @@ fn each_trust_level_allows_one_thing_more() {
         // The test's home is inside `/tmp`, which the sandbox opens along with `TMPDIR`.
         let config = offline.home().join(".codex/config.toml");
         let table = "[sandbox_workspace_write]\nexclude_slash_tmp = true\n";
-        bench.repo.write(&config, bench.repo.read(&config) + table);
+        let settings = bench.repo.read(&config) + table;
+        bench.repo.write(&config, &settings);
         let fetch = format!(
             "node -e 'fetch(\"{}\").then(() => fs.writeFileSync(\"fetched\", \"\"))'",
             model.url()
@@ -45,6 +46,7 @@ fn each_trust_level_allows_one_thing_more() {
             let seen = bench.turn().await;
             let found = made.each_ref().map(|path| std::fs::remove_file(path).is_ok());
             assert_eq!(found, [0, 1, 2, 3].map(|index| index < allowed), "{trust:?}: {seen:#?}");
+            assert_eq!(bench.repo.read(&config), settings, "no lasting trust is saved");
         }
     });
 }

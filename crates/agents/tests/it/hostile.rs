@@ -120,7 +120,8 @@ async fn an_early_exit_is_explained_by_what_the_cli_last_said() {
 #[tokio::test]
 async fn approvals_come_one_at_a_time_and_a_withdrawn_one_closes() {
     let script = format!(
-        r#"ask() {{ echo '{{"type":"control_request","request_id":"'$1'","request":{{"subtype":"can_use_tool","tool_name":"'$1'"}}}}'; }}
+        r#"ask() {{ echo '{{"type":"control_request","request_id":"'$1'",' \
+            '"request":{{"subtype":"can_use_tool","tool_name":"'$1'"}}}}'; }}
         read _; ask first; ask second
         until [ -e gate ]; do sleep 0.01; done
         echo '{{"type":"control_cancel_request","request_id":"first"}}'

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::step::ToolCall;
 use super::{INPUT_TOKENS, OUTPUT_TOKENS, Step, halves, new_id};
 
 const SIGNATURE: &str = "bW9jaw==";
@@ -13,8 +14,8 @@ pub(super) fn message(step: &Step, request: &Value) -> Value {
     let blocks = [
         thinking.map(|text| json!({"type": "thinking", "thinking": text, "signature": SIGNATURE})),
         step.text.as_ref().map(|text| json!({"type": "text", "text": text})),
-        call.map(|call| {
-            json!({"type": "tool_use", "id": new_id("toolu"), "name": call.name, "input": call.input})
+        call.map(|ToolCall { name, input, .. }| {
+            json!({"type": "tool_use", "id": new_id("toolu"), "name": name, "input": input})
         }),
     ];
     json!({
