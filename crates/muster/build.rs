@@ -19,7 +19,7 @@ const NEEDS_NODE: &str = "Muster's web app is built with Node.js 20.19 or newer,
 fn main() -> ExitCode {
     println!("cargo::rerun-if-env-changed=MUSTER_WEB_DIST");
     let variable = |name| PathBuf::from(env::var_os(name).unwrap_or_default());
-    let root = variable("CARGO_MANIFEST_DIR").join("../..");
+    let root: PathBuf = variable("CARGO_MANIFEST_DIR").ancestors().skip(2).take(1).collect();
     let supplied = variable("MUSTER_WEB_DIST");
     let bundle = if supplied.as_os_str().is_empty() {
         build(&root.join("web"), &variable("OUT_DIR").join("web"))

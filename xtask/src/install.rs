@@ -1,7 +1,7 @@
 //! Installs what the tests need, and only when it is missing. The pinned agent CLIs are left to
 //! the tests that use them.
 
-use std::{env, fs, path::Path, process::Command};
+use std::{env, fs, process::Command};
 
 use crate::shell::{Outcome, command, root, run};
 
@@ -64,7 +64,7 @@ fn on_path(program: &str) -> bool {
 
 fn has_chromium() -> bool {
     ["chromium", "chromium-browser", "google-chrome"].into_iter().any(on_path)
-        || Path::new("/Applications/Chromium.app").exists()
+        || env::var_os("CHROMIUM").is_some()
 }
 
 /// Debian and Homebrew keep the server's programs off PATH, in a folder for each version.

@@ -77,7 +77,8 @@ fn check_api_types() -> Outcome {
 fn generate() -> Outcome {
     install::web_packages()?;
     run(&mut npm("build"))?;
-    let mut writers = cargo_with_bundle(&["test", "--workspace", "--", "openapi", "reference::"]);
+    let mut writers =
+        cargo_with_bundle(&["test", "--workspace", "--", "document::", "reference::"]);
     run(writers.env("UPDATE_GENERATED", "1"))?;
     run(&mut npm("generate"))
 }

@@ -200,7 +200,10 @@ impl Connection {
 
 /// Reading the system's certificates takes longer than all the rest of a start.
 fn builder(needs_certificates: bool) -> ClientBuilder {
-    #[expect(deprecated, reason = "the store's driver uses ring, and a second library is a large build")]
+    #[expect(
+        deprecated,
+        reason = "the store's driver uses ring, and a second library is a large build"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = reqwest::Client::builder()
         .http1_only()

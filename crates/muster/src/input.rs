@@ -77,7 +77,10 @@ fn read_bounded(source: impl Read, max_bytes: usize, name: &str) -> Result<Vec<u
 }
 
 fn too_large(name: &str, max_bytes: usize) -> Error {
-    let size = indicatif::BinaryBytes(max_bytes as u64).to_string().replace(".00", "");
+    let size = match max_bytes >> 20 {
+        0 => format!("{} KiB", max_bytes >> 10),
+        mebibytes => format!("{mebibytes} MiB"),
+    };
     Error::new(ErrorCode::TooLarge, format!("{name} is larger than {size}."))
         .with_hint("Put the material in the repository and name it with --context.")
 }

@@ -55,7 +55,6 @@ impl Muster {
         .env("MUSTER_HOME", root.join("state"))
         .env("TMPDIR", root.join("tmp"))
         .env("PATH", format!("{}:{SYSTEM_PATH}", root.join("bin").display()))
-        .env("SHELL", "/bin/sh")
         .env("LANG", "C.UTF-8")
         .env("GIT_CONFIG_NOSYSTEM", "1")
     }

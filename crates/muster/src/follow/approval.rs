@@ -54,16 +54,11 @@ impl Approvals {
 
     /// Withdraws a question that was settled elsewhere, as in a browser.
     pub fn is_open(&mut self, run: &Run) -> bool {
-        if !run.approvals.iter().any(|approval| Some(&approval.id) == self.open.as_ref()) {
-            self.withdraw();
-        }
-        self.open.is_some()
-    }
-
-    pub fn withdraw(&mut self) {
-        if self.open.take().is_some() {
+        let settled = |id: &mut ApprovalId| run.approvals.iter().all(|it| it.id != *id);
+        if self.open.take_if(settled).is_some() {
             note("");
         }
+        self.open.is_some()
     }
 
     /// Never returns while no question is open. The end of input is a no.

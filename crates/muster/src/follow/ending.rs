@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
-use muster_protocol::{CheckOutcome, CheckStatus, MergeStatus, Run, RunResult, RunStatus, Usage};
+use muster_protocol::{
+    Cause, CheckOutcome, CheckStatus, MergeStatus, Run, RunResult, RunStatus, Usage,
+};
 
 use crate::{
     exit::Exit,
@@ -38,6 +40,9 @@ fn status(run: &Run) -> Vec<Text> {
         RunStatus::Done => return Vec::new(),
         RunStatus::Queued | RunStatus::Running | RunStatus::Waiting => {
             Tone::Action.of(format!("The run is {state}."))
+        }
+        RunStatus::Stopped if run.cause == Some(Cause::Person) => {
+            return vec![Tone::Warning.of("The run stopped, as you asked.")];
         }
         RunStatus::Stopped => Tone::Warning.of("The run stopped."),
         RunStatus::Interrupted => Tone::Warning.of("The run was interrupted."),
@@ -110,8 +115,8 @@ fn changes(result: &RunResult) -> Vec<Text> {
 
 fn usage(usage: &Usage) -> Option<Text> {
     let cost: String = usage.cost_usd.iter().map(|cost| format!(", ${cost:.2}")).collect();
-    let tokens = indicatif::HumanCount(usage.tokens());
-    (usage.tokens() > 0).then(|| Tone::Dim.of(format!("{tokens} tokens{cost}")))
+    let tokens = usage.tokens();
+    (tokens > 0).then(|| Tone::Dim.of(format!("{tokens} tokens{cost}")))
 }
 
 fn next_commands(run: &Run) -> Vec<Text> {

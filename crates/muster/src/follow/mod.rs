@@ -2,13 +2,12 @@
 
 mod approval;
 pub mod ending;
+mod status_line;
 pub mod story;
 
 use std::{pin::pin, time::Duration};
 
-use console::Term;
 use futures_util::{FutureExt, StreamExt};
-use indicatif::{ProgressBar, ProgressStyle};
 use muster_protocol::{
     Change, Error, ErrorCode, Run, RunId, TranscriptEvent, TranscriptPage, TranscriptQuery, limit,
 };
@@ -22,9 +21,9 @@ use crate::{
 };
 use approval::Approvals;
 pub use approval::can_ask;
+use status_line::StatusLine;
 use story::Story;
 
-const SPINNER_INTERVAL: Duration = Duration::from_millis(100);
 /// A hub at a URL may be restarting, or the network may be back in a moment.
 const RECONNECTS: u32 = 15;
 const RECONNECT_INTERVAL: Duration = Duration::from_secs(2);
@@ -36,10 +35,8 @@ pub struct Follower<'a> {
     story: Story,
     /// The last transcript event that was read.
     seq: u64,
-    /// The last line of a terminal. Dropping it clears that line.
-    spinner: Option<ProgressBar>,
+    status: StatusLine,
     approvals: Approvals,
-    stop_sent: bool,
 }
 
 impl<'a> Follower<'a> {
@@ -51,9 +48,8 @@ impl<'a> Follower<'a> {
             run,
             story: Story::default(),
             seq: 0,
-            spinner: None,
+            status: StatusLine::new(),
             approvals: Approvals::default(),
-            stop_sent: false,
         }
     }
 
@@ -80,15 +76,12 @@ impl<'a> Follower<'a> {
     /// The run as it ended. A signal stops it.
     pub async fn finish(mut self) -> Result<Run, Error> {
         note(story::heading(&self.run));
-        let mut outcome = self.listen().await;
-        for _ in 0..if self.client.is_local() { 0 } else { RECONNECTS } {
-            if !is_lost(&outcome) || self.context.signals.has_arrived() {
-                break;
-            }
-            sleep(RECONNECT_INTERVAL).await;
-            outcome = self.listen().await;
-        }
-        self.spinner = None;
+        let stopping = stop_on_signal(self.context, self.client, self.run.id.clone());
+        let outcome = tokio::select! {
+            outcome = self.keep_listening() => outcome,
+            Err(error) = stopping => Err(error),
+        };
+        self.status.clear();
         if is_lost(&outcome) {
             let id = &self.run.id;
             let message = format!("The hub went away while {id} was working.");
@@ -98,22 +91,32 @@ impl<'a> Follower<'a> {
         outcome.map(|()| self.run)
     }
 
+    async fn keep_listening(&mut self) -> Result<(), Error> {
+        let mut outcome = self.listen().await;
+        let mut reconnects = if self.client.is_local() { 0 } else { RECONNECTS };
+        while is_lost(&outcome) && reconnects > 0 {
+            reconnects -= 1;
+            sleep(RECONNECT_INTERVAL).await;
+            outcome = self.listen().await;
+        }
+        outcome
+    }
+
     /// Returns when the run has ended or the connection has.
     async fn listen(&mut self) -> Result<(), Error> {
         let mut changes = pin!(self.client.changes().await?.fuse());
         loop {
-            let mut due = Due::Nothing;
-            tokio::select! {
+            let mut due = tokio::select! {
                 change = changes.next() => {
                     let lost = || Error::new(ErrorCode::HubUnreachable, "The hub went away.");
-                    due = self.due(&change.ok_or_else(lost)?);
+                    self.due(&change.ok_or_else(lost)?)
                 }
                 (approval, allow) = self.approvals.answered() => {
                     approval::answer(self.client, &self.run.id, &approval, allow).await?;
-                    due = Due::Run;
+                    Due::Run
                 }
-                () = self.context.signals.arrived(), if !self.stop_sent => self.stop().await?,
-            }
+                () = self.status.next_frame() => Due::Nothing,
+            };
             while let Some(Some(change)) = changes.next().now_or_never() {
                 due = due.max(self.due(&change));
             }
@@ -130,6 +133,9 @@ impl<'a> Follower<'a> {
                     return Ok(());
                 }
             }
+            if !self.approvals.is_open(&self.run) {
+                self.status.draw(&self.story.status(&self.run));
+            }
         }
     }
 
@@ -144,16 +150,6 @@ impl<'a> Follower<'a> {
         }
     }
 
-    async fn stop(&mut self) -> Result<(), Error> {
-        self.stop_sent = true;
-        self.approvals.withdraw();
-        self.print(vec![Tone::Warning.of("Stopping the run. Ctrl-C again leaves at once.")]);
-        match self.client.act::<Run>(&format!("W/runs/{}/stop", self.run.id)).await {
-            Err(error) if error.code != ErrorCode::Conflict => Err(error),
-            _ => Ok(()),
-        }
-    }
-
     async fn show(&mut self) -> Result<(), Error> {
         // Nothing may scroll an open question out of sight.
         if self.approvals.is_open(&self.run) {
@@ -163,34 +159,32 @@ impl<'a> Follower<'a> {
         self.seq = events.last().map_or(self.seq, |event| event.seq);
         let lines = self.story.advance(&self.run, events);
         self.print(lines);
-        if let Some(approval) = self.approvals.unseen(&self.run).filter(|_| !self.stop_sent) {
+        if let Some(approval) = self.approvals.unseen(&self.run) {
             let lines = self.story.flush();
             self.print(lines);
-            self.spinner = None;
+            self.status.clear();
             self.approvals.raise(&self.run.id, approval);
-        } else if Term::stderr().is_term() {
-            let status = self.story.status(&self.run).for_stderr();
-            self.spinner.get_or_insert_with(spinner).set_message(status);
         }
         Ok(())
     }
 
-    fn print(&self, lines: Vec<Text>) {
-        match &self.spinner {
-            Some(spinner) if !lines.is_empty() => {
-                spinner.suspend(|| lines.into_iter().for_each(note));
-            }
-            _ => lines.into_iter().for_each(note),
+    fn print(&mut self, lines: Vec<Text>) {
+        if !lines.is_empty() {
+            self.status.clear();
+            lines.into_iter().for_each(note);
         }
     }
 }
 
-fn spinner() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner:.cyan} {wide_msg} {elapsed:.dim} ");
-    let style = style.expect("the template is valid").tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ ");
-    let spinner = ProgressBar::new_spinner().with_style(style);
-    spinner.enable_steady_tick(SPINNER_INTERVAL);
-    spinner
+/// Runs beside the reading, so that Stop never waits behind a long transcript.
+async fn stop_on_signal(context: &Context, client: &Client, run: RunId) -> Result<(), Error> {
+    context.signals.arrived().await;
+    status_line::erase();
+    note(Tone::Warning.of("Stopping the run. Ctrl-C again leaves at once."));
+    match client.act::<Run>(&format!("W/runs/{run}/stop")).await {
+        Err(error) if error.code != ErrorCode::Conflict => Err(error),
+        _ => Ok(()),
+    }
 }
 
 /// What has to be read again. Reading the run includes its transcript.

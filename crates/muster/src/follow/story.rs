@@ -1,4 +1,4 @@
-//! Tells a run as lines: each step, what happened in it, and how it ended. No I/O.
+//! Tells a run as lines: each step, what happened in it, and how it ended.
 //!
 //! A run and its transcript are read at different moments, so an event waits here until the run
 //! names its step. However they are cut into updates, each line is told once.
@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use muster_protocol::{
-    Entry, Run, RunStatus, Step, StepId, StepKind, StepStatus, ToolKind, ToolStatus,
+    Entry, Run, RunStatus, Step, StepId, StepKind, StepStatus, Timestamp, ToolKind, ToolStatus,
     TranscriptEvent,
 };
 
@@ -94,9 +94,12 @@ impl Story {
             RunStatus::Waiting => "Waiting for approval",
             _ => step.map_or("Working", |step| &step.title),
         };
+        let time = step.map(|step| Timestamp::now().since(step.started_at));
+        let time = time.filter(|time| time.as_secs() > 0).map(duration).unwrap_or_default();
+        let activity = one_line(&self.activity, TITLE_COLUMNS);
         Tone::Plain
             .of(one_line(doing, TITLE_COLUMNS))
-            .and(Tone::Dim, format!("  {}", one_line(&self.activity, TITLE_COLUMNS)))
+            .and(Tone::Dim, format!(" {time}  {activity}"))
     }
 
     fn is_told(&self, entry: &Entry) -> bool {
@@ -116,7 +119,8 @@ impl Story {
             StepStatus::Failed => Tone::Bad.of("✗ "),
             other => Tone::Warning.of(format!("■ {}: ", word(other))),
         };
-        let detail = step.detail.iter().map(|detail| one_line(detail.trim_end_matches('.'), TITLE_COLUMNS));
+        let detail =
+            step.detail.iter().map(|detail| one_line(detail.trim_end_matches('.'), TITLE_COLUMNS));
         let time = step.ended_at.map(|ended| duration(ended.since(step.started_at)));
         let facts: String = detail.chain(time).map(|fact| format!(" · {fact}")).collect();
         self.say(mark.and(Tone::Plain, one_line(&step.title, TITLE_COLUMNS)).and(Tone::Dim, facts));

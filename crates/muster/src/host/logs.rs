@@ -22,7 +22,8 @@ const OLDER_FILES: usize = 4;
 
 pub fn start(folder: PathBuf) {
     let file = Mutex::new(RotatingFile { folder, limit: FILE_BYTES, open: None });
-    let lines = fmt::layer().json().flatten_event(true).log_internal_errors(false);
+    let lines =
+        fmt::layer().json().flatten_event(true).with_span_list(false).log_internal_errors(false);
     let subscriber = tracing_subscriber::registry().with(filter()).with(lines.with_writer(file));
     let _ = tracing::subscriber::set_global_default(subscriber);
 

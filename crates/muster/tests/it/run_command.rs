@@ -126,7 +126,7 @@ fn ctrl_c_stops_the_run_and_resume_finishes_it() {
     let run = fixture.newest_run();
     let id = text(&run["id"]);
     assert_eq!([&run["status"], &run["cause"]], ["stopped", "person"]);
-    assert_holds(&stopped.stdout, &["The run stopped.", &format!("muster runs resume {id}")]);
+    assert_holds(&stopped.stdout, &["The run stopped", &format!("muster runs resume {id}")]);
     let resumed = fixture.muster.cli(&["runs", "resume", id]).expect_code(0);
     assert!(resumed.stderr.contains("Finished.") && !resumed.stderr.contains("Starting."));
 }
