@@ -14,6 +14,8 @@ pub enum FailureKind {
     UsageLimit {
         resets_at: Option<Timestamp>,
     },
+    /// The turn spent what its request allowed.
+    CostLimit,
     /// The same turn may work in a moment.
     Transient,
     /// The CLI said nothing for too long.

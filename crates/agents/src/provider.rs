@@ -15,8 +15,8 @@ use crate::{
 /// A person's untracked agent settings, which a worktree needs copies of. Patterns as in
 /// `.gitignore`.
 pub const LOCAL_SETTINGS: &[&str] = &[
-    "CLAUDE.local.md",
-    "AGENTS.override.md",
+    "/CLAUDE.local.md",
+    "/AGENTS.override.md",
     "/.mcp.json",
     "/.claude/settings.json",
     "/.claude/settings.local.json",

@@ -19,6 +19,8 @@ pub struct TurnRequest {
     pub effort: Option<String>,
     pub trust: Trust,
     pub ask: Ask,
+    /// What the turn may spend, for a CLI that reports its cost too late for the caller to stop it.
+    pub max_cost_usd: Option<f64>,
     /// How long the CLI may say nothing. Time spent waiting for an approval does not count.
     pub stall: Duration,
     /// How long the whole turn may take.

@@ -30,9 +30,13 @@ impl Spent {
     pub fn overrun(&self, limits: &Limits) -> Option<Halt> {
         let tokens = limits.max_tokens.filter(|max| self.usage.tokens() > *max);
         let cost =
-            limits.max_cost_usd.filter(|max| self.usage.cost_usd.is_some_and(|cost| cost > *max));
+            limits.max_cost_usd.filter(|max| self.usage.cost_usd.is_some_and(|cost| cost >= *max));
         let tokens = tokens.map(|max| reached(Cause::TokenLimit, &count(max, "token")));
         tokens.or(cost.map(|max| reached(Cause::CostLimit, &format!("${max}"))))
+    }
+
+    pub fn cost_left(&self, limits: &Limits) -> Option<f64> {
+        limits.max_cost_usd.map(|max| max - self.usage.cost_usd.unwrap_or(0.0))
     }
 
     /// Why another turn may not start.

@@ -197,7 +197,14 @@ impl Engine {
     }
 
     pub(crate) async fn repository(&self, run: &Run) -> Result<Repository, Error> {
-        Ok(self.0.git.open(run.repo.as_ref()).await?)
+        let repo = self.0.git.open(run.repo.as_ref()).await?;
+        // Git would go on to a repository above the folder, which is not the run's.
+        if repo.root() != Path::new(&run.repo) {
+            let message = format!("The repository at {} is no longer there.", run.repo);
+            return Err(Error::new(ErrorCode::RepositoryMissing, message)
+                .with_hint("If it has moved, relink it in Settings."));
+        }
+        Ok(repo)
     }
 
     pub(crate) fn worktree_spec(

@@ -85,6 +85,7 @@ impl From<Failure> for Halt {
             FailureKind::Cancelled => (Cause::Person, None),
             FailureKind::SignedOut => (Cause::SignedOut, None),
             FailureKind::UsageLimit { resets_at } => (Cause::UsageLimit, resets_at),
+            FailureKind::CostLimit => (Cause::CostLimit, None),
             FailureKind::Transient => (Cause::Transient, None),
             FailureKind::Stalled => (Cause::Stalled, None),
             FailureKind::Incompatible => (Cause::Incompatible, None),

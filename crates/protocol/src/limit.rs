@@ -1,4 +1,4 @@
-//! Sizes that more than one side checks. `docs/limits.md` lists them for users.
+//! Sizes that more than one side checks. `docs/runs.md` lists them for users.
 
 use crate::{Error, ErrorCode};
 

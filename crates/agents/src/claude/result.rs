@@ -34,6 +34,7 @@ impl Trouble {
         let at_limit = result["api_error"] == "usage_limit_reached" || is_limit_notice(message);
         let resets_at = self.limit.as_ref().and_then(|limit| limit["resetsAt"].as_i64());
         let kind = match code.as_str() {
+            _ if result["subtype"] == "error_max_budget_usd" => FailureKind::CostLimit,
             _ if at_limit => FailureKind::usage_limit(resets_at, message),
             "rate_limit" if self.limit.is_some() => FailureKind::usage_limit(resets_at, message),
             "billing_error" => FailureKind::usage_limit(None, message),

@@ -210,13 +210,14 @@ impl Turn {
 
 impl Adapter for Turn {
     fn args(&self) -> Vec<String> {
-        let TurnRequest { session, model, effort, trust, ask, .. } = &self.request;
+        let TurnRequest { session, model, effort, trust, ask, max_cost_usd, .. } = &self.request;
         let fixed =
             STREAM_ARGS.iter().chain(&["--include-partial-messages", "--replay-user-messages"]);
         let chosen = [
             session.as_ref().map(|session| format!("--resume={}", session.id)),
             model.as_ref().map(|model| format!("--model={model}")),
             effort.as_ref().map(|effort| format!("--effort={effort}")),
+            max_cost_usd.map(|dollars| format!("--max-budget-usd={dollars}")),
         ];
         let args = fixed.map(|&arg| arg.to_owned()).chain(chosen.into_iter().flatten());
         args.chain(tools::permission_args(*trust, *ask)).collect()

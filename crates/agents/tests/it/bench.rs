@@ -63,6 +63,7 @@ impl Bench {
             effort: None,
             trust: if provider.kind == ProviderKind::Acp { Trust::Full } else { Trust::Standard },
             ask: Ask::BeyondTrust,
+            max_cost_usd: None,
             stall: Duration::from_secs(180),
             deadline: Duration::from_secs(300),
         };

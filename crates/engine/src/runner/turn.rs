@@ -185,6 +185,7 @@ impl Runner {
             effort: turn.agent.effort.clone(),
             trust: state.run.trust,
             ask: state.run.ask,
+            max_cost_usd: self.spent().cost_left(&state.run.limits),
             stall: Duration::from_secs(settings.machine.stall_seconds.into()),
             deadline: TURN_DEADLINE,
         };

@@ -10,6 +10,7 @@ mod limits;
 mod merging;
 mod real_agents;
 mod refusals;
+mod shuffle;
 mod worktrees;
 
 use std::{
@@ -92,7 +93,7 @@ impl Scene {
 
     #[track_caller]
     fn ended(&self, run: &Value) -> Value {
-        self.until(run, |run| !matches!(text(&run["status"]), "queued" | "running" | "waiting"))
+        self.until(run, |run| !is_active(run))
     }
 
     fn post(&self, run: &Value, action: &str, body: Value) -> (u16, Value) {
@@ -180,6 +181,10 @@ fn assert_halted(run: &Value, status: &str, cause: &str, words: &str) {
 #[track_caller]
 fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+fn is_active(run: &Value) -> bool {
+    matches!(text(&run["status"]), "queued" | "running" | "waiting")
 }
 
 /// Such as "worktree:done turn:running".

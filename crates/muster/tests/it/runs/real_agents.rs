@@ -152,3 +152,21 @@ fn a_usage_limit_stops_the_run_which_resumes_at_the_reset_even_after_a_restart()
         assert_ended(&scene.until(&run, |run| run["status"] == "done"), "done", "passed");
     });
 }
+
+#[test]
+fn a_cost_limit_stops_claude_code_in_mid_turn_and_resume_has_a_fresh_allowance() {
+    offline(async |world| {
+        let (model, scene) = (world.model(json!([{"text": "Hello."}])), scene(&world));
+        let one_request =
+            scene.run(json!({"agent": "claude"}))["usage"]["costUsd"].as_f64().unwrap();
+        model.set_script(json!([{"sh": "echo again"}]));
+        let before = model.requests().len();
+
+        let limits = json!({"maxCostUsd": 2.5 * one_request});
+        let run = scene.run(json!({"agent": "claude", "limits": limits}));
+        assert_halted(&run, "stopped", "cost_limit", "fresh allowance");
+        assert_eq!(model.requests().len() - before, 3);
+        assert_halted(&scene.resume(&run), "stopped", "cost_limit", "fresh allowance");
+        assert_eq!(model.requests().len() - before, 6);
+    });
+}
