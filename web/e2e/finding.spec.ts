@@ -11,7 +11,7 @@ test("runs are found by paging, search, the palette and the phone's drawer", asy
   await muster.addAgent({ turns: [[{ say: "Nothing to do." }]] });
   const tasks = [
     "Export invoices as CSV",
-    ...Array.from({ length: 25 }, (_, at) => `Tidy module ${at}`),
+    ...Array.from({ length: 12 }, (_, at) => `Tidy module ${at}`),
   ];
   for (const task of tasks) {
     const { id } = await muster.startRun({ task, repo, check: "" });
@@ -20,7 +20,7 @@ test("runs are found by paging, search, the palette and the phone's drawer", asy
   await visit("/");
   const sidebar = page.getByRole("navigation");
   const oldest = sidebar.getByRole("link", { name: /Export invoices/ });
-  await expect(sidebar.getByRole("link", { name: /Tidy/ })).toHaveCount(25);
+  await expect(sidebar.getByRole("link", { name: /Tidy/ })).toHaveCount(12);
   await expect(oldest).toBeHidden();
   await button(sidebar, "Show older runs").click();
   await expect(oldest).toBeVisible();
@@ -28,7 +28,7 @@ test("runs are found by paging, search, the palette and the phone's drawer", asy
   await expect(sidebar.getByRole("listitem")).toHaveText([/Export invoices/]);
 
   await page.keyboard.press("ControlOrMeta+k");
-  await expect(page.getByRole("option", { name: /Tidy module 24/ })).toBeVisible();
+  await expect(page.getByRole("option", { name: /Tidy module 11/ })).toBeVisible();
   await audit(page, "palette");
   await page.keyboard.type("export");
   await expect(page.getByRole("option")).toHaveText([/Export invoices/]);
@@ -46,10 +46,10 @@ test("runs are found by paging, search, the palette and the phone's drawer", asy
 
   await page.setViewportSize({ width: 390, height: 844 });
   await button(page, "Open the sidebar").click();
-  await expect(sidebar.getByRole("link", { name: /Tidy module 24/ })).toBeVisible();
+  await expect(sidebar.getByRole("link", { name: /Tidy module 11/ })).toBeVisible();
   await audit(page, "drawer");
-  await sidebar.getByRole("link", { name: /Tidy module 24/ }).click();
-  await expect(page).toHaveTitle(/^Tidy module 24/);
+  await sidebar.getByRole("link", { name: /Tidy module 11/ }).click();
+  await expect(page).toHaveTitle(/^Tidy module 11/);
   await expect(sidebar).toBeHidden();
 });
 

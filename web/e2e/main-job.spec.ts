@@ -28,6 +28,13 @@ test("a task goes from the composer to a merge", async ({ page, muster, visit })
     .setInputFiles({ name: "report.txt", mimeType: "text/plain", buffer: Buffer.from("11.97") });
   await expect(button(page, "Remove report.txt")).toBeVisible();
   await audit(page, "options");
+  await page.getByRole("combobox", { name: "Trust" }).click();
+  await expect(page.getByRole("option", { name: /^Full/ })).toHaveAttribute(
+    "aria-selected",
+    "true",
+  );
+  await audit(page, "trust");
+  await page.keyboard.press("Escape");
   await page.getByRole("textbox", { name: "Task" }).press("ControlOrMeta+Enter");
 
   await expectStatus(page, "Done");

@@ -200,9 +200,32 @@ test("hostile text stays text", async ({ page, muster, openRun }) => {
   await expect(said).toContainText(html);
   await expect(said.getByRole("link")).toHaveText(["Image: pixel"]);
   await button(region(page, "Result"), /passed/).click();
-  await expect(region(page, /^Output of/)).toHaveText("<b>bold</b>");
+  await expect(region(page, /^Output of/)).toHaveText(/\n<b>bold<\/b>\s*$/);
   await audit(page, "hostile");
   await page.getByRole("link", { name: "Review changes" }).click();
   await expect(region(page, `Diff of ${name}`)).toContainText(html);
   await expect(page.getByRole("main").locator("img, script, b")).toHaveCount(0);
+});
+
+test("a blocked demo run asks for an answer, and says what it left out", async ({
+  page,
+  openRun,
+}) => {
+  const blocked = [
+    { write: { path: ".env", text: "KEY=made-up\n" } },
+    ...FIX.slice(3, 4),
+    {
+      say: "| Rate | Use |\n|---|---|\n| 20% | Goods |\n\n```js\nround(vat);\n```\n\nBLOCKED: Which rate applies?",
+    },
+  ];
+  await openRun({ turns: [blocked, FIX] }, { demo: true });
+  const ended = region(page, "Ended early");
+  await expect(ended).toContainText("Which rate applies?");
+  await expect(page.getByText("Demo, with a scripted agent")).toBeVisible();
+  await expect(page.getByRole("paragraph").filter({ hasText: ".env" })).toBeVisible();
+  await audit(page, "blocked");
+  await button(ended, "Answer it").click();
+  await page.keyboard.type("The standard one.");
+  await button(page, "Send").click();
+  await expectStatus(page, "Done");
 });

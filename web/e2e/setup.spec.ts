@@ -200,3 +200,34 @@ test("settings change the theme, agents, repositories and the machine", async ({
   await page.reload();
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
+
+test("a CLI installed later is found, and one that is too old says how to update it", async ({
+  page,
+  muster,
+  visit,
+}) => {
+  await muster.addRepository("billing", BILLING);
+  await visit("/");
+  await expect(page.getByRole("listitem", { name: "Claude Code" })).toContainText("Not installed");
+  muster.install("claude", "echo '0.0.1 (Claude Code)'");
+  await button(page, "Check again").click();
+  await expect(page.getByText("claude is incompatible")).toBeVisible();
+  await expect(button(page, /^Copy .*claude/)).toBeVisible();
+  await page.getByRole("textbox", { name: "Task" }).fill("Fix rounding");
+  await expect(button(page, "Start")).toHaveAccessibleDescription("claude cannot work yet.");
+  await audit(page, "incompatible");
+});
+
+test("a page that cannot load says so, and leaves the rest working", async ({
+  page,
+  visit,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/SettingsPage/);
+  await page.route("**/SettingsPage-*.js", (route) => route.abort());
+  await visit("/settings");
+  await expect(page.getByRole("heading", { name: "This page could not be shown" })).toBeVisible();
+  await audit(page, "crashed");
+  await page.getByRole("link", { name: "New run" }).click();
+  await expect(page.getByRole("heading", { name: "Welcome to Muster" })).toBeVisible();
+});

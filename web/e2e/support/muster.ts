@@ -144,6 +144,11 @@ export class Muster {
     return path;
   }
 
+  /** Puts a program on the hub's PATH. */
+  install(name: string, shellScript: string) {
+    writeFileSync(join(this.env.PATH, name), `#!/bin/sh\n${shellScript}\n`, { mode: 0o755 });
+  }
+
   setScript(script: Script) {
     writeFileSync(this.scriptPath, JSON.stringify(script));
   }

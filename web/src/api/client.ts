@@ -30,7 +30,7 @@ export async function answer<T>(
   const { data, error, response } = await request.catch(() => {
     throw new Failure({
       code: "unreachable",
-      message: "Muster is not answering.",
+      message: "Muster did not answer.",
       hint: "Check that `muster` is still running, then try again.",
     });
   });

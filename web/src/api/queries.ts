@@ -12,7 +12,7 @@ import { failedWith } from "./client";
 import { hub, type RunQuery } from "./hub";
 import type { Run } from "./schema.gen";
 
-const RUNS_PER_PAGE = 25;
+const RUNS_PER_PAGE = 12;
 const UNTIL_ANNOUNCED = { staleTime: Number.POSITIVE_INFINITY };
 
 function noticeSignOut(error: Error) {
@@ -56,6 +56,12 @@ export const agentsQuery = queryOptions({
 
 export const settingsQuery = (machineId: string) =>
   queryOptions({ queryKey: ["settings", machineId], queryFn: () => hub.settings(machineId) });
+
+export const detailsQuery = (repositoryId: string, base?: string) =>
+  queryOptions({
+    queryKey: ["details", repositoryId, base],
+    queryFn: () => hub.details(repositoryId, base),
+  });
 
 export const runQuery = (runId: string) =>
   queryOptions({ queryKey: ["run", runId], queryFn: () => hub.run(runId), ...UNTIL_ANNOUNCED });

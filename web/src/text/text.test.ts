@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { formatAge, formatCost, formatDuration, formatTokens, plural } from "./format";
+import { revealHidden } from "./hidden";
 import { plainOutput } from "./terminal";
 
 test("durations carry into the next unit", () => {
@@ -25,4 +26,8 @@ test("output loses colours, links, bells and overdrawn progress, and keeps its w
   const output =
     "\x1b[32mok\x1b[0m\tone\r\n10%\r50%\r100%\n\x1b]8;;file:///a\x07link\x1b]8;;\x07\x07 <b>é</b>";
   expect(plainOutput(output)).toBe("ok\tone\n100%\nlink <b>é</b>");
+});
+
+test("characters that would disguise a command are spelled out", () => {
+  expect(revealHidden("rm\u202E -rf\r\x1b\tü\n")).toBe("rm<U+202E> -rf<U+000D><U+001B>\tü\n");
 });

@@ -3,7 +3,7 @@ import { Field as Base } from "@base-ui/react/field";
 import { Radio } from "@base-ui/react/radio";
 import { RadioGroup } from "@base-ui/react/radio-group";
 import { Check, type LucideIcon } from "lucide-react";
-import type { ComponentProps, ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useId } from "react";
 import styles from "./Field.module.css";
 
 interface FieldProps {
@@ -92,6 +92,8 @@ export function Segments<Value extends string>({
   choices,
   onChange,
 }: SegmentsProps<Value>) {
+  // Inside a Field, each choice would otherwise be named by the label of the whole.
+  const id = useId();
   return (
     <RadioGroup
       aria-label={label}
@@ -100,9 +102,14 @@ export function Segments<Value extends string>({
       onValueChange={(next) => onChange(next)}
     >
       {choices.map(({ value, label, icon: Icon }) => (
-        <Radio.Root key={value} value={value} className={styles.segment}>
+        <Radio.Root
+          key={value}
+          value={value}
+          className={styles.segment}
+          aria-labelledby={id + value}
+        >
           {Icon && <Icon />}
-          {label}
+          <span id={id + value}>{label}</span>
         </Radio.Root>
       ))}
     </RadioGroup>

@@ -2,6 +2,7 @@
 
 import type { DiffLine, FileDiff, Hunk } from "@/api/schema.gen";
 import { plural } from "@/text/format";
+import { revealHidden } from "@/text/hidden";
 
 /** A minified file has lines that would take seconds to draw. */
 export const MAX_LINE_CHARACTERS = 2000;
@@ -35,7 +36,7 @@ export function diffRows(hunks: Hunk[]): DiffRow[] {
     for (const { kind, text, noNewline } of hunk.lines) {
       rows.push({
         kind,
-        text: clip(text.replace(/\r$/, "␍")),
+        text: revealHidden(clip(text.replace(/\r$/, "␍"))),
         oldLine: kind === "added" ? undefined : oldLine++,
         newLine: kind === "removed" ? undefined : newLine++,
       });

@@ -3,7 +3,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { ArrowUp, Bot, FolderGit2, FolderPlus, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
 import { hub } from "@/api/hub";
-import { rememberRun, settingsQuery } from "@/api/queries";
+import { detailsQuery, rememberRun, settingsQuery } from "@/api/queries";
 import type { Repository } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
 import { useSettled } from "@/browser/time";
@@ -63,12 +63,11 @@ export function Composer({ repository, repositories, agents }: Props) {
   const edit = (change: Draft) => setDraft((now) => ({ ...now, ...change }));
 
   const base = useSettled(draft.base?.trim() || undefined);
-  const detailsOf = (base?: string) => ({
-    queryKey: ["details", repository.id, base],
-    queryFn: () => hub.details(repository.id, base),
+  const checkout = useQuery(detailsQuery(repository.id));
+  const atBase = useQuery({
+    ...detailsQuery(repository.id, base),
+    placeholderData: keepPreviousData,
   });
-  const checkout = useQuery(detailsOf());
-  const atBase = useQuery({ ...detailsOf(base), placeholderData: keepPreviousData });
   const details = atBase.data ?? checkout.data;
   const problem = atBase.error ?? atBase.data?.problem;
   const ceiling = useQuery(settingsQuery(repository.machineId)).data?.trustCeiling ?? "full";

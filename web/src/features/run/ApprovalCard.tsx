@@ -2,7 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import { hub } from "@/api/hub";
 import { rememberRun } from "@/api/queries";
 import type { Approval, Run } from "@/api/schema.gen";
+import { ToolInput } from "@/features/transcript/ToolInput";
 import { plural } from "@/text/format";
+import { revealHidden } from "@/text/hidden";
 import { Button } from "@/ui/Button";
 import { FailureNotice } from "@/ui/Notice";
 import { StatusIcon } from "@/ui/Status";
@@ -31,12 +33,15 @@ export function ApprovalCard({
     <section className={styles.approval} aria-label="Approval">
       <div className={styles.head}>
         <StatusIcon look={STATUS_LOOKS.waiting} />
-        <h2>{agent} asks to go ahead</h2>
+        <h2>{agent} asks for permission</h2>
       </div>
       <div className={`${styles.body} stack`}>
-        <p>{approval.title}</p>
-        {/* In full and as it came: nothing that is being approved may be hidden. */}
-        {approval.detail && <pre className={styles.detail}>{approval.detail}</pre>}
+        <p>{revealHidden(approval.title)}</p>
+        {approval.detail && (
+          <div className={styles.detail}>
+            <ToolInput input={approval.detail} />
+          </div>
+        )}
         {decide.error && <FailureNotice error={decide.error} />}
       </div>
       <div className={styles.foot}>

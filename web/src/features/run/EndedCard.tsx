@@ -1,7 +1,7 @@
 // Why a run ended early, and the one thing to do next.
 
 import { useQuery } from "@tanstack/react-query";
-import { projectsQuery } from "@/api/queries";
+import { detailsQuery, projectsQuery } from "@/api/queries";
 import type { Cause, Run } from "@/api/schema.gen";
 import { useRelink } from "@/features/repositories/actions";
 import { formatMoment } from "@/text/format";
@@ -29,9 +29,22 @@ const ENDINGS: Record<Cause, [title: string, tone: Tone, next: Next]> = {
   setup_failed: ["The setup command failed", "bad", "retry"],
   repository_missing: ["The repository's folder is gone", "bad", "relink"],
   storage_full: ["The disk is full", "bad", "resume"],
-  shutdown: ["Muster ended while this run worked", "warn", "resume"],
+  shutdown: ["This run was interrupted", "warn", "resume"],
   error: ["This run failed", "bad", "retry"],
 };
+
+/** The run's repository, for as long as its folder cannot be found. */
+function useMissingRepository(run: Run, suspected: boolean) {
+  const projects = useQuery(projectsQuery).data;
+  const repository = projects
+    ?.flatMap(({ repositories }) => repositories)
+    .find(({ path }) => path === run.repo);
+  const details = useQuery({
+    ...detailsQuery(repository?.id ?? ""),
+    enabled: suspected && Boolean(repository),
+  });
+  return details.isSuccess ? undefined : repository;
+}
 
 interface Props {
   run: Run;
@@ -42,11 +55,7 @@ interface Props {
 export function EndedCard({ run, actions: { resume, resumeWithLimits }, onReply }: Props) {
   const [title, tone, next] =
     ENDINGS[run.cause ?? (run.status === "interrupted" ? "shutdown" : "error")];
-  const projects = useQuery(projectsQuery).data;
-  // Once it is relinked, no repository has the run's old path.
-  const missing = projects
-    ?.flatMap(({ repositories }) => repositories)
-    .find(({ path }) => path === run.repo);
+  const missing = useMissingRepository(run, next === "relink");
   const relink = useRelink(missing);
 
   const buttons: Record<Next, [label: string, perform: () => void]> = {

@@ -1,4 +1,4 @@
-import { Archive, ArchiveRestore, Copy, Gauge, GitMerge, Play, Square } from "lucide-react";
+import { Archive, ArchiveRestore, CircleStop, Copy, Gauge, GitMerge, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Run } from "@/api/schema.gen";
 import { type Command, useCommands } from "@/features/commands/commands";
@@ -8,7 +8,7 @@ import { Menu } from "@/ui/Menu";
 import { PageBar } from "@/ui/Page";
 import { toast } from "@/ui/Toasts";
 import type { RunActions } from "./actions";
-import { endedEarly, isActive } from "./looks";
+import { endedEarly, isActive, isMerged } from "./looks";
 
 interface Props {
   run: Run;
@@ -32,7 +32,10 @@ export function RunBar({ run, actions, lead, children }: Props) {
   const [result] = run.results;
   const resumable = endedEarly(run);
 
+  const landed = isMerged(result) && !isActive(run);
+
   const more = [
+    landed && { label: "Merge into another branch", icon: GitMerge, perform: merge.perform },
     resumable && { label: "Resume with fresh limits", icon: Gauge, perform: resumeWithLimits },
     copying("branch name", result?.branch),
     copying("worktree's path", result?.worktree),
@@ -43,8 +46,9 @@ export function RunBar({ run, actions, lead, children }: Props) {
   ].filter((command) => command !== false);
 
   useCommands([
-    !merge.blocked && { label: "Merge", icon: GitMerge, keys: "m", perform: merge.perform },
-    isActive(run) && { label: "Stop", icon: Square, perform: stop.perform },
+    !merge.blocked &&
+      !landed && { label: "Merge", icon: GitMerge, keys: "m", perform: merge.perform },
+    isActive(run) && { label: "Stop", icon: CircleStop, perform: stop.perform },
     resumable && { label: "Resume", icon: Play, perform: resume.perform },
     ...more,
   ]);
@@ -56,7 +60,7 @@ export function RunBar({ run, actions, lead, children }: Props) {
         {run.title}
       </h1>
       {isActive(run) && (
-        <Button icon={Square} busy={stop.busy} onClick={stop.perform}>
+        <Button icon={CircleStop} busy={stop.busy} onClick={stop.perform}>
           Stop
         </Button>
       )}
@@ -65,9 +69,18 @@ export function RunBar({ run, actions, lead, children }: Props) {
           Resume
         </Button>
       )}
-      {result && !isActive(run) && (
+      {landed && !run.archived && (
+        <Button icon={Archive} collapses busy={archive.busy} onClick={archive.perform}>
+          Archive
+        </Button>
+      )}
+      {result && !isActive(run) && !landed && (
         <Button
-          variant={merge.isNext && !merge.blocked ? "primary" : "plain"}
+          variant={
+            run.status === "done" && run.verdict !== "failed" && !merge.blocked
+              ? "primary"
+              : "plain"
+          }
           icon={GitMerge}
           collapses
           shortcut="m"

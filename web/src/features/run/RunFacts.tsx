@@ -29,7 +29,8 @@ export function RunFacts({ run }: { run: Run }) {
   const { inputTokens, cachedTokens, outputTokens, costUsd } = run.usage;
   const [agent] = run.agents;
   const facts = [
-    [agent?.name, agent?.model, agent?.effort].filter(Boolean).join(" "),
+    agent?.name,
+    [agent?.model, agent?.effort].filter(Boolean).join(", "),
     run.steps.length > 0 &&
       formatDuration(run.steps.reduce((sum, step) => sum + stepMs(step, now), 0)),
     inputTokens + outputTokens > 0 && formatTokens(inputTokens + outputTokens),

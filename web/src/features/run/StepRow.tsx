@@ -13,19 +13,26 @@ import { useNow } from "@/browser/time";
 import { Transcript } from "@/features/transcript/Transcript";
 import { formatCost, formatDuration, formatTokens } from "@/text/format";
 import { Fold } from "@/ui/Fold";
-import { Sentence } from "@/ui/Sentence";
+import { Code, Sentence } from "@/ui/Sentence";
 import { StatusIcon } from "@/ui/Status";
 import { isUnderWay, stepMs } from "./conversation";
 import { STATUS_LOOKS } from "./looks";
 import styles from "./Thread.module.css";
 
-const KINDS: Record<StepKind, { icon: LucideIcon; worthWatching: boolean }> = {
-  worktree: { icon: FolderGit2, worthWatching: false },
-  setup: { icon: Package, worthWatching: true },
-  turn: { icon: Bot, worthWatching: true },
-  commit: { icon: GitCommitHorizontal, worthWatching: false },
-  check: { icon: SquareTerminal, worthWatching: true },
+const KINDS: Record<StepKind, { word: string; icon: LucideIcon; worthWatching: boolean }> = {
+  worktree: { word: "Worktree", icon: FolderGit2, worthWatching: false },
+  setup: { word: "Setup", icon: Package, worthWatching: true },
+  turn: { word: "Turn", icon: Bot, worthWatching: true },
+  commit: { word: "Commit", icon: GitCommitHorizontal, worthWatching: false },
+  check: { word: "Check", icon: SquareTerminal, worthWatching: true },
 };
+
+/** The agent or the command. The other kinds' titles only repeat the kind. */
+function subject({ kind, title, detail }: Step) {
+  if (kind === "setup" || kind === "check") return <Code>{title}</Code>;
+  if (kind === "turn") return detail ? `${title}:` : title;
+  return detail ? null : kind === "worktree" && title;
+}
 
 interface Props {
   runId: string;
@@ -65,13 +72,8 @@ export function StepRow({ runId, step, following }: Props) {
     <>
       <StatusIcon look={look} />
       <span className={`${styles.stepTitle} truncate`} title={step.detail ?? undefined}>
-        <Sentence text={step.title} />
-        {step.detail && (
-          <span>
-            {" "}
-            <Sentence text={step.detail} />
-          </span>
-        )}
+        <strong>{KINDS[step.kind].word}</strong> {subject(step)}{" "}
+        {step.detail && <Sentence text={step.detail} />}
       </span>
       <span className={styles.stepFacts}>{facts.filter(Boolean).join(" · ")}</span>
     </>
@@ -101,7 +103,7 @@ export function StepRow({ runId, step, following }: Props) {
           <Transcript
             runId={runId}
             stepId={step.id}
-            label={`Transcript of ${step.title}`}
+            label={`Transcript of ${step.kind}: ${step.title}`}
             live={live}
           />
           {step.detail && (

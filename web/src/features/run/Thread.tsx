@@ -2,7 +2,7 @@ import { ArrowDown, Bot, Paperclip, User } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import type { Delivery, Run } from "@/api/schema.gen";
 import { useFollowEnd } from "@/browser/follow";
-import { formatMoment } from "@/text/format";
+import { formatMoment, splitPath } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { Chips } from "@/ui/Chips";
 import { Markdown } from "@/ui/Markdown";
@@ -22,6 +22,9 @@ const DELIVERIES: Record<Delivery, string> = {
   steered: "Joined the running turn",
   delivered: "Delivered",
 };
+
+/** Where the agent finds an attachment, which the person knows only by its name. */
+const ATTACHMENT_FOLDER = /^\.muster-context\/attachments\//;
 
 interface SaidProps {
   /** The agent's name; absent for the person. */
@@ -50,7 +53,11 @@ function Written({ text, files }: { text: string; files: string[] }) {
   return (
     <>
       <p className={styles.written}>{text}</p>
-      <Chips label="Files" icon={Paperclip} names={files} />
+      <Chips
+        label="Files"
+        icon={Paperclip}
+        names={files.map((path) => path.replace(ATTACHMENT_FOLDER, ""))}
+      />
     </>
   );
 }
@@ -61,7 +68,7 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
   const [result] = run.results;
   const [approval] = run.approvals;
   const agent = run.agents[0]?.name ?? "The agent";
-  const origin = `from ${run.base.name}${run.base.uncommitted ? " with your uncommitted changes" : ""}`;
+  const origin = `in ${splitPath(run.repo)[1]}, from ${run.base.name}${run.base.uncommitted ? " with your uncommitted changes" : ""}`;
 
   return (
     <>

@@ -7,7 +7,7 @@ import { rememberRun } from "@/api/queries";
 import type { Run } from "@/api/schema.gen";
 import { MergeDialog } from "@/features/merge/MergeDialog";
 import { toastFailure } from "@/ui/Toasts";
-import { isActive, isMerged } from "./looks";
+import { isActive } from "./looks";
 import { ResumeDialog } from "./ResumeDialog";
 
 function useAction(run: Run, act: (runId: string) => Promise<Run>) {
@@ -37,7 +37,6 @@ export function useRunActions(run: Run) {
     merge: {
       perform: () => setDialog("merge"),
       blocked: whyNotMerge(run),
-      isNext: run.status === "done" && run.verdict !== "failed" && !isMerged(run.results[0]),
     },
     dialogs: (
       <>

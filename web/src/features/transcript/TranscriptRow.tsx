@@ -23,6 +23,7 @@ import { Fold } from "@/ui/Fold";
 import { Markdown } from "@/ui/Markdown";
 import { Badge, type Look, StatusIcon } from "@/ui/Status";
 import type { Row, ToolRow } from "./fold";
+import { ToolInput } from "./ToolInput";
 import styles from "./Transcript.module.css";
 
 const TOOL_ICONS: Record<ToolKind, LucideIcon> = {
@@ -75,7 +76,7 @@ function Tool({ row: { call, result }, live }: { row: ToolRow; live: boolean }) 
       title={call?.title ?? "The result of an earlier tool call"}
       ending={result && TOOL_ENDINGS[result.status]}
     >
-      {call && <Output text={call.input || call.title} />}
+      {call && <ToolInput input={call.input || call.title} />}
       {result?.output && <Output text={result.output} />}
     </Folded>
   );
