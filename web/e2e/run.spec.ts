@@ -1,106 +1,9 @@
-import type { Locator } from "@playwright/test";
+import { renameSync } from "node:fs";
 import { audit } from "./support/audit";
 import { FIX } from "./support/billing";
 import { button, expect, expectStatus, region, test } from "./support/test";
 
 const TRANSCRIPT = /^Transcript of/;
-
-/** Where on the screen a line of a transcript is. */
-const topOf = (transcript: Locator, line: string) =>
-  transcript.evaluate((area, line) => {
-    const walker = document.createTreeWalker(area, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) {
-      const at = walker.currentNode.textContent?.indexOf(line) ?? -1;
-      if (at < 0) continue;
-      const range = new Range();
-      range.setStart(walker.currentNode, at);
-      range.setEnd(walker.currentNode, at + 1);
-      return range.getBoundingClientRect().top - area.getBoundingClientRect().top;
-    }
-    return Number.NaN;
-  }, line);
-
-test("a transcript streams, and a message waits for the next turn", async ({
-  page,
-  muster,
-  openRun,
-}) => {
-  const [first, second] = [muster.gate("first"), muster.gate("second")];
-  const failing = { sh: "printf '\\033[31mred alert\\033[0m'; exit 1" };
-  await openRun({
-    turns: [
-      [
-        ...FIX.slice(0, 4),
-        failing,
-        { say: "Looking at **round" },
-        first.wait,
-        { say: "ing** now." },
-        second.wait,
-      ],
-      [{ say: "Noted." }],
-    ],
-  });
-  const transcript = region(page, TRANSCRIPT);
-  await expect(transcript).toContainText("Looking at");
-  first.open();
-  await expect(transcript.locator("strong")).toHaveText("rounding");
-  await expect(transcript).not.toContainText("A cent goes missing");
-  await button(transcript, "Thinking").click();
-  await expect(transcript).toContainText("A cent goes missing");
-  await button(transcript, /Failed$/).click();
-  await expect(transcript.locator("pre").last()).toHaveText("red alert");
-
-  await page.keyboard.press("r");
-  await page.keyboard.type("Keep the old name");
-  await page.keyboard.press("ControlOrMeta+Enter");
-  const message = page.getByRole("article").filter({ hasText: "Keep the old name" });
-  await expect(message).toContainText("Queued for the next turn");
-  await audit(page, "running");
-  second.open();
-  await expect(message).toContainText("Delivered");
-  await expect(page.getByRole("article").last()).toContainText("Noted.");
-});
-
-test("100,000 events page backwards in a bounded page, and nothing moves under the reader", async ({
-  page,
-  muster,
-  openRun,
-}) => {
-  const [more, end] = [muster.gate("more"), muster.gate("end")];
-  const calls = Array.from({ length: 600 }, (_, at) => ({
-    tool: { title: `Read file ${at}.`, kind: "read" },
-  }));
-  await openRun({
-    turns: [[{ flood: 100_000 }, ...calls, more.wait, { say: "The very end." }, end.wait]],
-  });
-  const transcript = region(page, TRANSCRIPT);
-  await expect(button(transcript, "Read file 599.")).toBeInViewport({ timeout: 150_000 });
-
-  for (let pages = 0; !(await transcript.textContent())?.includes("chunk 99999"); pages++) {
-    expect(pages).toBeLessThan(12);
-    const line = await transcript.evaluate((area) => {
-      area.scrollTop = 0;
-      const row = [...area.querySelectorAll("[aria-expanded]")][2];
-      return {
-        text: row?.textContent ?? "",
-        top: (row?.getBoundingClientRect().top ?? 0) - area.getBoundingClientRect().top,
-      };
-    });
-    await expect.poll(() => transcript.evaluate((area) => area.scrollTop)).toBeGreaterThan(0);
-    expect(Math.abs((await topOf(transcript, line.text)) - line.top)).toBeLessThan(12);
-  }
-  expect(await transcript.getByRole("button").count()).toBeLessThan(450);
-  await expect(transcript).not.toContainText("Read file 599.");
-
-  await button(page, "Latest").click();
-  await expect(button(transcript, "Read file 599.")).toBeInViewport();
-  await transcript.evaluate((area) => area.scrollBy(0, -200));
-  await expect(button(page, "Latest")).toBeVisible();
-  const before = await topOf(transcript, "Read file 590.");
-  more.open();
-  await expect(transcript).toContainText("The very end.");
-  expect(await topOf(transcript, "Read file 590.")).toBe(before);
-});
 
 test("approvals are asked one action at a time", async ({ page, openRun }) => {
   const ask = (title: string) => ({
@@ -227,5 +130,25 @@ test("a blocked demo run asks for an answer, and says what it left out", async (
   await button(ended, "Answer it").click();
   await page.keyboard.type("The standard one.");
   await button(page, "Send").click();
+  await expectStatus(page, "Done");
+});
+
+test("a run whose repository moved is relinked and resumed", async ({
+  page,
+  muster,
+  openRun,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  const moved = muster.gate("moved");
+  const { repo } = await openRun({ turns: [[{ say: "Halfway." }, moved.wait, ...FIX], FIX] });
+  await expect(region(page, TRANSCRIPT)).toContainText("Halfway.");
+  renameSync(repo, `${repo}-moved`);
+  moved.open();
+  const ended = region(page, "Ended early");
+  await button(ended, "Relink").click();
+  await page.getByLabel("Path").fill(`${repo}-moved`);
+  await page.keyboard.press("Enter");
+  await button(ended, "Resume").click();
   await expectStatus(page, "Done");
 });

@@ -201,14 +201,16 @@ test("settings change the theme, agents, repositories and the machine", async ({
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
 
-test("a CLI installed later is found, and one that is too old says how to update it", async ({
+test("the demo's script is no agent, and a CLI that is too old says how to update it", async ({
   page,
   muster,
   visit,
 }) => {
   await muster.addRepository("billing", BILLING);
+  await muster.addAgent({ turns: [FIX] }, "demo-script");
   await visit("/");
-  await expect(page.getByRole("listitem", { name: "Claude Code" })).toContainText("Not installed");
+  await expect(page.getByText("Install one of these")).toBeVisible();
+  await audit(page, "no-agent");
   muster.install("claude", "echo '0.0.1 (Claude Code)'");
   await button(page, "Check again").click();
   await expect(page.getByText("claude is incompatible")).toBeVisible();
@@ -230,4 +232,41 @@ test("a page that cannot load says so, and leaves the rest working", async ({
   await audit(page, "crashed");
   await page.getByRole("link", { name: "New run" }).click();
   await expect(page.getByRole("heading", { name: "Welcome to Muster" })).toBeVisible();
+});
+
+test("a run starts from another base or from uncommitted changes, as the composer says", async ({
+  page,
+  muster,
+  visit,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 400.*base=rel$/);
+  const repo = await muster.addRepository("billing", BILLING);
+  muster.git(repo, "branch", "release");
+  muster.write(repo, { "notes.txt": "Not committed" });
+  await muster.addAgent({ turns: [[{ sh: "cat notes.txt > copy.txt" }]] });
+  await visit("/");
+  await page.getByRole("textbox", { name: "Task" }).fill("Copy my notes");
+  await button(page, "Use full trust").click();
+  await expect(page.getByText("from main without your 1 uncommitted file")).toBeVisible();
+  await button(page, "Options").click();
+  await page.getByLabel("Check", { exact: true }).clear();
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Nothing will test the result")).toBeVisible();
+
+  const base = page.getByRole("combobox", { name: "Base" });
+  const uncommitted = page.getByRole("checkbox", { name: "Include uncommitted changes" });
+  await base.fill("rel");
+  await page.getByRole("option", { name: "release" }).click();
+  await expect(page.getByText("a new branch from release.")).toBeVisible();
+  await expect(uncommitted).toBeDisabled();
+  await base.clear();
+  await page.keyboard.press("Escape");
+  await uncommitted.check();
+  await button(page, "Start").click();
+  await expectStatus(page, "Done");
+  await expect(region(page, "Result")).toContainText("This run has no check");
+  await page.getByRole("link", { name: "Review changes" }).click();
+  await expect(region(page, "Diff of copy.txt")).toContainText("Not committed");
+  expect(muster.prompts()).toHaveLength(1);
 });

@@ -30,10 +30,13 @@ export function Crashed({ error }: ErrorComponentProps) {
     </Button>
   );
   return (
-    <Empty as="h1" icon={TriangleAlert} title="This page could not be shown" action={reload}>
-      Your runs go on, and your drafts are saved.
-      <br />
-      <code>{error instanceof Error ? error.message : String(error)}</code>
-    </Empty>
+    <>
+      <PageBar>Something went wrong</PageBar>
+      <Empty as="h1" icon={TriangleAlert} title="This page could not be shown" action={reload}>
+        Your runs go on, and your drafts are saved.
+        <br />
+        <code>{error instanceof Error ? error.message : String(error)}</code>
+      </Empty>
+    </>
   );
 }

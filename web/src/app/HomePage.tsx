@@ -5,6 +5,7 @@ import { useSearch } from "@tanstack/react-router";
 import { useEffect } from "react";
 import { projectsQuery } from "@/api/queries";
 import { useStored } from "@/browser/stored";
+import { isDemo } from "@/features/agents/choice";
 import { useAgents } from "@/features/agents/health";
 import { Composer } from "@/features/composer/Composer";
 import { FirstRun } from "@/features/first-run/FirstRun";
@@ -25,7 +26,9 @@ function Home({ machineId }: { machineId: string }) {
 
   const repositories = projects.data.flatMap((project) => project.repositories);
   const repository = repositories.find(({ id }) => id === (repo ?? lastUsed)) ?? repositories[0];
-  const installed = agents.data.filter(({ health }) => health.state !== "not_installed");
+  const installed = agents.data.filter(
+    ({ health }) => health.state !== "not_installed" && !isDemo(health),
+  );
   if (!repository || installed.length === 0) {
     return <FirstRun machineId={machineId} repository={repository} />;
   }

@@ -1,5 +1,8 @@
 import type { ProviderStatus, Trust } from "@/api/schema.gen";
 
+/** The script behind `muster demo`, which can do no task but its own. */
+export const isDemo = ({ id }: ProviderStatus) => id === "acp:demo-script";
+
 export const canWork = ({ state }: ProviderStatus) => state === "ready" || state === "installed";
 
 export const lacksTrust = (health: ProviderStatus, trust: Trust) =>

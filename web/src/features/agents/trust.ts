@@ -6,7 +6,7 @@ export const TRUST_CHOICES: Choice<Trust>[] = [
   { value: "safe", label: "Safe", detail: "Reads and edits files in its worktree" },
   { value: "standard", label: "Standard", detail: "Also builds and runs tests" },
   { value: "trusted", label: "Trusted", detail: "Runs any command, with the network" },
-  { value: "full", label: "Full", detail: "No sandbox and no permission checks" },
+  { value: "full", label: "Full", detail: "Also works outside its worktree, with no sandbox" },
 ];
 
 export const ASK_CHOICES: Choice<Ask>[] = [

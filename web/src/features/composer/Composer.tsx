@@ -115,7 +115,12 @@ export function Composer({ repository, repositories, agents }: Props) {
           <RepositoryBar repository={repository} repositories={repositories} />
           <form
             className="stack"
-            onKeyDown={submitOnModEnter}
+            onKeyDown={(event) => {
+              submitOnModEnter(event);
+              // Enter in one of the options must not start a run that is only half set up.
+              if (event.key === "Enter" && event.target instanceof HTMLInputElement)
+                event.preventDefault();
+            }}
             onSubmit={(event) => {
               event.preventDefault();
               start.mutate(agent.id);

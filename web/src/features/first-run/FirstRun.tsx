@@ -2,7 +2,7 @@ import { CircleCheck, FolderGit2 } from "lucide-react";
 import type { Repository } from "@/api/schema.gen";
 import { useTitle } from "@/browser/title";
 import { AddAgent } from "@/features/agents/AddAgent";
-import { canWork } from "@/features/agents/choice";
+import { canWork, isDemo } from "@/features/agents/choice";
 import { useProviders } from "@/features/agents/health";
 import { CheckAgain, ProviderRow } from "@/features/agents/ProviderRow";
 import { useAddRepository } from "@/features/repositories/actions";
@@ -17,7 +17,8 @@ import styles from "./FirstRun.module.css";
 function Agents({ machineId }: { machineId: string }) {
   const providers = useProviders(machineId);
   if (!providers.data) return <Awaiting query={providers} />;
-  const { providers: all, searchPath } = providers.data;
+  const { searchPath } = providers.data;
+  const all = providers.data.providers.filter((health) => !isDemo(health));
   return (
     <Section
       title="Agents"
@@ -78,7 +79,10 @@ export function FirstRun({
               </p>
             </div>
             {repository ? (
-              <Badge look={{ word: "Repository added", icon: CircleCheck, tone: "good" }} />
+              <div className="row">
+                <Badge look={{ word: "Repository added", icon: CircleCheck, tone: "good" }} />
+                <Button onClick={adding.open}>Add another</Button>
+              </div>
             ) : (
               <Button variant="primary" icon={FolderGit2} onClick={adding.open}>
                 Choose a repository

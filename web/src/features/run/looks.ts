@@ -49,6 +49,8 @@ export const isMerged = (result: RunResult | undefined) =>
 
 /** For a list, where there is room for one icon. */
 export function runLook(run: Run): Look {
+  if (run.cause === "blocked" && !isActive(run))
+    return { ...STATUS_LOOKS.waiting, word: "Needs an answer" };
   if (run.status !== "done") return STATUS_LOOKS[run.status];
   if (isMerged(run.results[0])) return MERGED_LOOK;
   const verdict = VERDICT_LOOKS[run.verdict];

@@ -41,7 +41,7 @@ export function RunLinks({ query, none, onNavigate }: Props) {
               <StatusIcon look={look} />
               <span className="truncate">{run.title}</span>
               <span className={styles.facts}>
-                <span data-waiting={run.status === "waiting" || undefined}>{look.word}</span>
+                <span data-needs-you={look.tone === "warn" || undefined}>{look.word}</span>
                 {run.demo && " · Demo"}
                 {run.archived && !query.archived && " · Archived"}
                 {` · ${formatAge(run.updatedAt, now)}`}
