@@ -5,8 +5,8 @@ use muster_engine::{DEFAULT_LIMITS, Plan, Staging, Workflow};
 use muster_evidence::Config;
 use muster_git::{Commit, Repository};
 use muster_protocol::{
-    Base, Error, ErrorCode, ProbeDepth, Run, RunAgent, RunId, RunStatus, Timestamp, Trust, Usage,
-    Verdict, limit, link::StartRun,
+    Base, DEMO_AGENT, Error, ErrorCode, ProbeDepth, Run, RunAgent, RunId, RunStatus, Timestamp,
+    Trust, Usage, Verdict, limit, link::StartRun,
 };
 
 use crate::{
@@ -150,6 +150,8 @@ impl Daemon {
         candidates: &'a [RunAgent],
         trust: Trust,
     ) -> Result<&'a RunAgent, Error> {
+        let candidates: Vec<_> =
+            candidates.iter().filter(|agent| agent.name != DEMO_AGENT).collect();
         // With no choice to make, the turn itself is the quickest probe.
         let depth = if candidates.len() > 1 { ProbeDepth::Cached } else { ProbeDepth::Locate };
         let mut first_refusal = None;

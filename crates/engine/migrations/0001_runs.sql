@@ -22,6 +22,14 @@ CREATE TABLE journal (
     PRIMARY KEY (run_id, segment, key)
 ) STRICT;
 
+-- Apart from the run's state because it can list thousands of files.
+CREATE TABLE setup_output (
+    run_id TEXT NOT NULL,
+    worktree TEXT NOT NULL,
+    files TEXT NOT NULL,
+    PRIMARY KEY (run_id, worktree)
+) STRICT;
+
 CREATE TABLE transcript (
     run_id TEXT NOT NULL,
     seq INTEGER NOT NULL,

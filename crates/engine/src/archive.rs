@@ -26,7 +26,7 @@ impl Engine {
                     if let Some(worktree) =
                         repo.worktree(&self.worktree_spec(&handle.id, name, kept)).await?
                     {
-                        worktree.remove(&kept.leave_out).await?;
+                        worktree.remove(&self.left_out(&state, name).await?).await?;
                     }
                     handle
                         .update(|state| {

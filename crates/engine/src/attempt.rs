@@ -150,7 +150,8 @@ impl Engine {
         loop {
             // Decided in the same write that ends the run, so that no message falls between.
             let saved = handle.update(|state| {
-                if halt.is_none() && state.queued_messages().next().is_some() {
+                let is_listening = halt.as_ref().is_none_or(|halt| halt.cause == Cause::Blocked);
+                if is_listening && state.queued_messages().next().is_some() {
                     state.begin_segment(Opening::Reply);
                     return Next::Reply;
                 }

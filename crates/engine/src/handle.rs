@@ -88,6 +88,10 @@ impl RunHandle {
         })
     }
 
+    pub fn try_claim_idle(&self) -> Option<Claim> {
+        self.claim.clone().try_lock_owned().ok().filter(|_| !self.state().run.status.is_active())
+    }
+
     /// `action` completes "cannot be", as in "merged".
     pub async fn claim_idle(&self, action: &str) -> Result<Claim, Error> {
         let claim = self.claim().await?;

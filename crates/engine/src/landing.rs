@@ -1,9 +1,11 @@
-//! Results, and their way onto a person's branch. Nothing here runs unless a person asked for it.
+//! A result's way onto a person's branch. Nothing here runs unless a person asked for it.
 
-use muster_git::{Commit, MergeSpec, Oid, Repository, ReviewSource};
+use std::collections::{BTreeSet, HashSet};
+
+use muster_git::{Head, MergeSpec, Oid, RepoPath, Repository, Squashed, is_secret_name};
 use muster_protocol::{
-    Error, ErrorCode, Merge, MergeOutcome, MergePreview, MergeStatus, NewMerge, ReviewId, Run,
-    RunId, RunResult, Timestamp, Verdict, clip, limit,
+    Error, ErrorCode, Merge, MergeOutcome, MergePreview, MergeStatus, NewMerge, Run, RunId,
+    RunResult, Timestamp, Verdict, clip, limit,
 };
 
 use crate::{
@@ -14,74 +16,7 @@ use crate::{
 
 const TASK_IN_MESSAGE_BYTES: usize = 4 * 1024;
 
-/// The chosen result as it stands now, and where it is to go.
-struct Landing {
-    repo: Repository,
-    name: String,
-    branch: String,
-    spec: MergeSpec,
-    branches: Vec<String>,
-}
-
 impl Engine {
-    pub(crate) async fn publish(
-        &self,
-        handle: &RunHandle,
-        repo: &Repository,
-        name: &str,
-        commit: &Commit,
-    ) -> Result<(), Error> {
-        let state = handle.state();
-        let kept = worktree_of(&state, name)?;
-        let folder = self.worktree_spec(&handle.id, name, kept).path;
-        let worktree = folder.exists().then(|| folder.to_string_lossy().into_owned());
-        let known = state.run.results.iter().find(|result| result.name == name);
-        if known
-            .is_some_and(|known| known.commit == commit.id.as_str() && known.worktree == worktree)
-        {
-            return Ok(());
-        }
-        let totals = repo.totals(&kept.compared_to, &commit.id).await?;
-        let result = RunResult {
-            name: name.to_owned(),
-            branch: kept.branch.clone(),
-            commit: commit.id.to_string(),
-            tree: commit.tree.to_string(),
-            review_id: known.map_or_else(ReviewId::generate, |known| known.review_id.clone()),
-            evidence: known.and_then(|known| known.evidence.clone()),
-            totals,
-            worktree,
-            merges: known.map(|known| known.merges.clone()).unwrap_or_default(),
-        };
-        handle
-            .update(|state| match state.result(name) {
-                Some(known) => *known = result,
-                None => state.run.results.push(result),
-            })
-            .await
-    }
-
-    /// What the review of a result compares by default.
-    pub async fn review_source(
-        &self,
-        id: &RunId,
-        name: &str,
-    ) -> Result<(Repository, ReviewSource), Error> {
-        let state = self.handle(id).await?.state();
-        let (repo, kept) = (self.repository(&state.run).await?, worktree_of(&state, name)?);
-        let head = tip(&repo, kept).await?.id.to_string();
-        let worktree = repo.worktree(&self.worktree_spec(id, name, kept)).await?;
-        Ok((
-            repo,
-            ReviewSource {
-                worktree,
-                base: kept.compared_to.to_string(),
-                head,
-                leave_out: kept.leave_out.clone(),
-            },
-        ))
-    }
-
     pub async fn preview_merge(
         &self,
         id: &RunId,
@@ -89,36 +24,46 @@ impl Engine {
     ) -> Result<MergePreview, Error> {
         let handle = self.handle(id).await?;
         let _claim = handle.claim_idle("merged").await?;
-        let landing = self.landing(&handle, into).await?;
-        let analysis = landing.repo.preview_merge(&landing.spec).await?;
-        let names =
-            |paths: Vec<muster_git::RepoPath>| paths.iter().map(ToString::to_string).collect();
-        let run = handle.summary();
+        let (repo, result) = self.chosen_result(&handle).await?;
+        let (state, branches) = (handle.state(), other_branches(&repo, &result).await?);
+        // A preview may guess, since the person sees the branch and can choose another.
+        let into = match into {
+            None => target(&repo, &state.run, &branches, None)
+                .await
+                .ok()
+                .or_else(|| branches.first().cloned()),
+            named => named,
+        };
+        let spec = merge_spec(&state, &repo, &result, into).await?;
+        let analysis = repo.preview_merge(&spec).await?;
+        let conflicts: BTreeSet<_> =
+            analysis.conflicts.iter().chain(&state.worktree(&result.name)?.conflicts).collect();
         Ok(MergePreview {
-            commit: landing.spec.source.to_string(),
+            into: spec.into,
+            commit: result.commit,
+            branches,
             already_merged: analysis.already_merged,
-            conflicts: names(analysis.conflicts),
-            overlaps: names(analysis.overlaps),
-            merge_message: default_message(&run, &landing.branch, false),
-            squash_message: default_message(&run, &landing.branch, true),
-            into: landing.spec.into,
-            branches: landing.branches,
+            conflicts: conflicts.into_iter().map(ToString::to_string).collect(),
+            overlaps: analysis.overlaps.iter().map(ToString::to_string).collect(),
+            merge_message: default_message(&state.run, &result.branch, false),
+            squash_message: default_message(&state.run, &result.branch, true),
         })
     }
 
     pub async fn merge(&self, id: &RunId, request: NewMerge) -> Result<MergeOutcome, Error> {
         let handle = self.handle(id).await?;
         let _claim = handle.claim_idle("merged").await?;
-        let Landing { repo, name, branch, spec, .. } = self.landing(&handle, request.into).await?;
+        let (repo, result) = self.chosen_result(&handle).await?;
         let state = handle.state();
+        let spec = merge_spec(&state, &repo, &result, request.into).await?;
         if request.expected_commit.is_some_and(|expected| expected != spec.source.as_str()) {
             return Err(Error::conflict("The result has changed since you looked at it.")
                 .with_hint("Review it again, then merge."));
         }
-        refuse_conflict_markers(worktree_of(&state, &name)?)?;
+        refuse_conflict_markers(state.worktree(&result.name)?)?;
         let squash = request.squash.unwrap_or(false);
         let message =
-            request.message.unwrap_or_else(|| default_message(&state.run, &branch, squash));
+            request.message.unwrap_or_else(|| default_message(&state.run, &result.branch, squash));
         limit::check_text("The commit message", &message)?;
 
         let (into, source) = (spec.into.clone(), spec.source.to_string());
@@ -146,11 +91,9 @@ impl Engine {
 
         // The branch has moved, so nothing that follows may read as a failed merge.
         merged.warnings.extend(unsaved.map(|error| error.message));
-        if state.run.check.is_some()
-            && state.run.verdict != Verdict::Passed
-            && !merged.already_merged
-        {
-            merged.warnings.push("The check has not passed on what was merged.".to_owned());
+        if !merged.already_merged {
+            let caveats = self.caveats(&state, &repo, &result).await;
+            merged.warnings.extend(caveats.unwrap_or_else(|error| vec![error.message]));
         }
         if request.archive.unwrap_or(false) {
             merged.warnings.extend(
@@ -173,8 +116,9 @@ impl Engine {
     pub async fn resolve_conflicts(&self, id: &RunId, into: Option<String>) -> Result<Run, Error> {
         let handle = self.handle(id).await?;
         let _claim = handle.claim_idle("given conflicts to resolve").await?;
-        let Landing { repo, name, spec, .. } = self.landing(&handle, into).await?;
-        let has_markers = !worktree_of(&handle.state(), &name)?.conflicts.is_empty();
+        let (repo, result) = self.chosen_result(&handle).await?;
+        let spec = merge_spec(&handle.state(), &repo, &result, into).await?;
+        let has_markers = !handle.state().worktree(&result.name)?.conflicts.is_empty();
         if repo.preview_merge(&spec).await?.conflicts.is_empty() && !has_markers {
             let message = format!("The result does not conflict with {}.", spec.into);
             return Err(Error::conflict(message).with_hint("Merge it as it is."));
@@ -190,75 +134,107 @@ impl Engine {
     /// Finds out how a merge ended that Muster did not live to see. It is never repeated.
     pub(crate) async fn settle_merge(&self, handle: &RunHandle) -> Result<(), Error> {
         let Some(merge) = handle.state().private.merging.clone() else { return Ok(()) };
-        let Landing { repo, spec, .. } = self.landing(handle, Some(merge.into)).await?;
+        let (repo, result) = self.chosen_result(handle).await?;
+        let spec = merge_spec(&handle.state(), &repo, &result, Some(merge.into)).await?;
         repo.undo_interrupted_merge(&spec.into).await?;
         let target = repo.resolve(&format!("refs/heads/{}", spec.into)).await?.id;
         let landed = repo.preview_merge(&spec).await?.already_merged.then_some(&target);
         handle.update(|state| close_merge(state, landed)).await
     }
 
-    async fn landing(&self, handle: &RunHandle, into: Option<String>) -> Result<Landing, Error> {
-        let state = handle.state();
-        let Some(result) = state.run.results.first() else {
-            return Err(Error::conflict(
-                "This run has no result, because it has committed nothing.",
-            )
-            .with_hint("Resume it, or reply to it."));
+    /// The chosen result of an idle run, brought up to date.
+    async fn chosen_result(&self, handle: &RunHandle) -> Result<(Repository, RunResult), Error> {
+        let chosen = || {
+            handle.state().run.results.first().cloned().ok_or_else(|| {
+                Error::conflict("This run has no result, because it has committed nothing.")
+                    .with_hint("Resume it, or reply to it.")
+            })
         };
-        let (repo, kept) = (self.repository(&state.run).await?, worktree_of(&state, &result.name)?);
-        let source = tip(&repo, kept).await?;
-        if source.id != kept.head.id {
-            handle
-                .update(|state| {
-                    state.edit_worktree(&result.name, |kept| kept.head = source.clone())
-                })
-                .await?;
+        let (name, repo) = (chosen()?.name, self.repository(&handle.state().run).await?);
+        self.follow_branch(handle, &repo, &name).await?;
+        Ok((repo, chosen()?))
+    }
+
+    /// What a person should know about a result that they have merged.
+    async fn caveats(
+        &self,
+        state: &RunState,
+        repo: &Repository,
+        result: &RunResult,
+    ) -> Result<Vec<String>, Error> {
+        let mut caveats = Vec::new();
+        if state.run.check.is_some() && state.run.verdict != Verdict::Passed {
+            caveats.push("The check has not passed on what was merged.".to_owned());
         }
-        self.publish(handle, &repo, &result.name, &source).await?;
+        let spec = self.worktree_spec(&state.run.id, &result.name, state.worktree(&result.name)?);
+        if let Some(worktree) = repo.worktree(&spec).await? {
+            let (edits, left_out) =
+                (worktree.edits().await?, self.left_out(state, &result.name).await?);
+            let left_out: HashSet<_> = left_out.iter().collect();
+            let is_work =
+                |path: &RepoPath| !left_out.contains(path) && !is_secret_name(path.as_path());
+            if !edits.tracked.is_empty() || edits.untracked.iter().any(is_work) {
+                caveats.push(
+                    "The run's worktree has uncommitted edits, which were not merged.".to_owned(),
+                );
+            }
+        }
+        Ok(caveats)
+    }
+}
 
-        let mut branches = repo.branches().await?.local;
-        branches.retain(|branch| *branch != result.branch);
-        let into = match into
-            .or_else(|| branches.iter().find(|branch| **branch == state.run.base.name).cloned())
+/// The branch that was named, or else the run's base, or else the checked-out branch if the run
+/// began from a commit of it. Any other guess could land commits that nobody reviewed.
+async fn target(
+    repo: &Repository,
+    run: &Run,
+    branches: &[String],
+    named: Option<String>,
+) -> Result<String, Error> {
+    let hint = "Name one of your local branches, with --into on the command line.";
+    let into = named.or_else(|| branches.contains(&run.base.name).then(|| run.base.name.clone()));
+    match (into, repo.head().await?) {
+        (Some(into), _) if branches.contains(&into) => Ok(into),
+        (Some(into), _) => {
+            let message = format!("There is no local branch {into:?} to merge this result into.");
+            Err(Error::new(ErrorCode::UnknownRef, message).with_hint(hint))
+        }
+        (None, Head { branch: Some(branch), commit: Some(tip) })
+            if branches.contains(&branch)
+                && repo.reaches(&tip.id, &run.base.commit.parse()?).await? =>
         {
-            Some(branch) => Some(branch),
-            None => repo.head().await?.branch.or_else(|| branches.first().cloned()),
-        };
-        let Some(into) = into.clone().filter(|into| branches.contains(into)) else {
-            let message = format!(
-                "There is no local branch {:?} to merge this result into.",
-                into.unwrap_or_default()
-            );
-            return Err(Error::new(ErrorCode::UnknownRef, message)
-                .with_hint("Name another of your branches."));
-        };
-        let carried =
-            state.run.base.uncommitted.is_some().then(|| state.private.plan.start.id.clone());
-        let spec = MergeSpec { source: source.id, into, carried };
-        Ok(Landing {
-            repo,
-            name: result.name.clone(),
-            branch: result.branch.clone(),
-            spec,
-            branches,
-        })
+            Ok(branch)
+        }
+        (None, _) => {
+            let message =
+                format!("This run began from {}, which is not a local branch.", run.base.name);
+            Err(Error::invalid(message).with_hint(hint))
+        }
     }
 }
 
-fn worktree_of<'a>(state: &'a RunState, name: &str) -> Result<&'a WorktreeState, Error> {
-    state
-        .private
-        .worktrees
-        .get(name)
-        .ok_or_else(|| Error::not_found("This run has no such result."))
+async fn other_branches(repo: &Repository, result: &RunResult) -> Result<Vec<String>, Error> {
+    let mut branches = repo.branches().await?.local;
+    branches.retain(|branch| *branch != result.branch);
+    Ok(branches)
 }
 
-/// Where the branch stands, since a person may have committed to it, or else the last turn.
-async fn tip(repo: &Repository, kept: &WorktreeState) -> Result<Commit, Error> {
-    match repo.resolve(&format!("refs/heads/{}", kept.branch)).await.map_err(Error::from) {
-        Err(error) if error.code == ErrorCode::UnknownRef => Ok(kept.head.clone()),
-        found => found,
-    }
+async fn merge_spec(
+    state: &RunState,
+    repo: &Repository,
+    result: &RunResult,
+    into: Option<String>,
+) -> Result<MergeSpec, Error> {
+    let into = target(repo, &state.run, &other_branches(repo, result).await?, into).await?;
+    let last = result.merges.iter().rfind(|merge| merge.into == into && merge.squash);
+    let squashed = match last.and_then(|merge| Some((&merge.source, merge.commit.as_ref()?))) {
+        Some((source, commit)) => {
+            Some(Squashed { source: source.parse()?, commit: commit.parse()? })
+        }
+        None => None,
+    };
+    let carried = state.run.base.uncommitted.is_some().then(|| state.private.plan.start.id.clone());
+    Ok(MergeSpec { source: result.commit.parse()?, into, carried, squashed })
 }
 
 fn refuse_conflict_markers(kept: &WorktreeState) -> Result<(), Error> {
@@ -266,7 +242,7 @@ fn refuse_conflict_markers(kept: &WorktreeState) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::new(ErrorCode::MergeConflict, "The result still holds conflict markers.")
-        .with_hint("Have the agent finish resolving them.")
+        .with_hint("Have the agent finish resolving them, or commit a fix to the run's branch.")
         .with_paths(kept.conflicts.iter().map(ToString::to_string).collect()))
 }
 

@@ -3,7 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use muster_protocol::{Error, Limits, RunId, Timestamp};
+use muster_protocol::{Error, Limits, RunId, StepStatus, Timestamp};
 
 use crate::{Engine, Halt, Runner, attempt::Stopper, handle::RunHandle};
 
@@ -25,8 +25,16 @@ impl Engine {
     async fn recover_run(&self, id: &RunId) -> Result<(), Error> {
         let handle = self.handle(id).await?;
         let claim = handle.claim().await?;
-        if handle.state().run.status.is_active() {
-            let interrupt = || handle.update(|state| state.end_attempt(Some(&Halt::by_shutdown())));
+        let state = handle.state();
+        let was_cut_short = state.run.status.is_active()
+            || state.run.steps.iter().any(|step| step.ended_at.is_none());
+        if was_cut_short {
+            let interrupt = || {
+                handle.update(|state| match state.run.status.is_active() {
+                    true => state.end_attempt(Some(&Halt::by_shutdown())),
+                    false => state.close_steps(StepStatus::Interrupted),
+                })
+            };
             if interrupt().await.is_err() {
                 self.0.disk.release_reserve();
                 interrupt().await?;
@@ -38,7 +46,8 @@ impl Engine {
         counted.send_modify(|count| *count += 1);
         tokio::spawn(async move {
             match Runner::open(&engine, &handle, Stopper::default()).await {
-                Ok(runner) => runner.keep_work().await,
+                Ok(runner) if was_cut_short => runner.keep_work().await,
+                Ok(_) => {}
                 Err(halt) => {
                     tracing::warn!(run = %handle.id, halt.reason, "left a run's worktree as it is")
                 }

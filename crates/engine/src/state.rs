@@ -7,8 +7,8 @@ use muster_agents::Session;
 use muster_evidence::Convention;
 use muster_git::{Commit, Oid, RepoPath};
 use muster_protocol::{
-    Delivery, Merge, Message, MessageId, Run, RunResult, RunStatus, Step, StepId, StepStatus,
-    Timestamp, Usage, Verdict,
+    Delivery, Error, Merge, Message, MessageId, Run, RunResult, RunStatus, Step, StepId,
+    StepStatus, Timestamp, Usage, Verdict,
 };
 use serde::{Deserialize, Serialize};
 
@@ -62,16 +62,18 @@ pub enum Opening {
 pub(crate) struct WorktreeState {
     pub branch: String,
     pub head: Commit,
-    /// What the change is measured from: the start, or the last commit merged in from a target.
-    pub compared_to: Oid,
+    /// Where the last turn left it. It is behind `head` when a person has committed since.
+    pub last_turn: Oid,
     /// Its files are copied and its setup has run.
     pub prepared: bool,
     /// An agent has worked here since the last commit.
     pub uncommitted: bool,
-    /// Copied files and the setup's output, which never go into a commit.
-    pub leave_out: Vec<RepoPath>,
+    /// Files that Muster put here, which never go into a commit.
+    pub copied: Vec<RepoPath>,
     /// Files that still hold conflict markers from a merge of the target.
     pub conflicts: Vec<RepoPath>,
+    /// Binary or deleted files that conflict in the open merge, where no marker can show it.
+    pub unmarked_conflicts: Vec<RepoPath>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -96,6 +98,13 @@ impl RunState {
         self.private.conversations.entry(role.to_owned()).or_default()
     }
 
+    pub fn worktree(&self, name: &str) -> Result<&WorktreeState, Error> {
+        self.private
+            .worktrees
+            .get(name)
+            .ok_or_else(|| Error::not_found("This run has no such result."))
+    }
+
     pub fn edit_worktree(&mut self, name: &str, edit: impl FnOnce(&mut WorktreeState)) {
         self.private.worktrees.get_mut(name).map(edit);
     }
@@ -104,8 +113,10 @@ impl RunState {
         self.run.messages.iter().filter(|message| message.delivery == Delivery::Queued)
     }
 
+    /// A message stays with the first turn that it reached, even if a later one hears it again.
     pub fn deliver(&mut self, ids: &[MessageId], step: &StepId, delivery: Delivery) {
-        for message in self.run.messages.iter_mut().filter(|message| ids.contains(&message.id)) {
+        let queued = self.run.messages.iter_mut().filter(|message| message.step_id.is_none());
+        for message in queued.filter(|message| ids.contains(&message.id)) {
             (message.delivery, message.step_id) = (delivery, Some(step.clone()));
         }
     }
@@ -124,8 +135,12 @@ impl RunState {
     pub fn end_attempt(&mut self, halt: Option<&Halt>) {
         self.set_ending(halt.map_or(RunStatus::Done, Halt::run_status), halt);
         self.run.approvals.clear();
+        self.close_steps(halt.map_or(StepStatus::Stopped, Halt::step_status));
+    }
+
+    pub fn close_steps(&mut self, status: StepStatus) {
         for step in self.run.steps.iter_mut().filter(|step| step.ended_at.is_none()) {
-            step.status = halt.map_or(StepStatus::Stopped, Halt::step_status);
+            step.status = status;
             step.ended_at = Some(self.run.updated_at);
         }
     }
@@ -143,7 +158,7 @@ impl RunState {
         self.run.status.is_active()
             || self.run.resume_at.is_some()
             || self.private.merging.is_some()
-            || self.private.worktrees.values().any(|worktree| worktree.uncommitted)
+            || self.run.steps.iter().any(|step| step.ended_at.is_none())
     }
 
     /// Sets the fields that follow from the others.

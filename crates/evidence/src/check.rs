@@ -42,7 +42,10 @@ impl Check<'_> {
         if let Some(setup) = self.setup {
             let ran = announce_and_run(shell, setup, folder).await?;
             if !ran.exit.success() {
-                let detail = format!("The setup command `{setup}` {}.", ran.exit);
+                let detail = format!(
+                    "In a clean checkout of this result, the setup `{setup}` {}.",
+                    ran.exit
+                );
                 return Ok(self.outcome(ran, CheckStatus::CannotRun, Some(detail)));
             }
         }

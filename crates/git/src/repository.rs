@@ -73,6 +73,21 @@ impl Repository {
         Ok(sorted(RepoPath::read_all(&list.run().await?)?))
     }
 
+    /// Whether `commit` is in the history of `tip`.
+    pub async fn reaches(&self, tip: &Oid, commit: &Oid) -> Result<bool> {
+        self.site.reaches(tip, commit).await
+    }
+
+    /// The last commit that `commit` shares with what `name` names now, if it names anything.
+    pub async fn merge_base(&self, commit: &Oid, name: &str) -> Result<Option<Oid>> {
+        let ask = self.site.git(&["merge-base", "--end-of-options", commit.as_str(), name]);
+        let output = ask.output().await?;
+        if output.exit.code() == Some(1) || output.stderr.contains("Not a valid") {
+            return Ok(None);
+        }
+        Oid::read(ask.accept(output)?.trim_ascii_end()).map(Some)
+    }
+
     /// The size of the change between two commits or trees, as a review counts it.
     pub async fn totals(&self, from: &Oid, to: &Oid) -> Result<ChangeTotals> {
         Ok(change::totals(&self.site.counted_changes(from, to).await?))

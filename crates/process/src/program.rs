@@ -34,8 +34,9 @@ impl Program {
 
     /// A person's command line, with its standard error joined to its standard output.
     pub fn shell(command: &str, deadline: Duration) -> Self {
-        let script = format!("exec 2>&1; {command}");
-        Self { login_path: true, ..Self::new("/bin/sh", deadline) }.args(["-c", &script])
+        // Joined first, so that the shell's own complaint about the line is seen too.
+        let script = r#"exec /bin/sh -c "$0" 2>&1"#;
+        Self { login_path: true, ..Self::new("/bin/sh", deadline) }.args(["-c", script, command])
     }
 
     #[must_use]

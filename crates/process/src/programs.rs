@@ -78,8 +78,10 @@ impl Programs {
 
     /// Whether `pid` is, or descends from, a program started here. Blocks for a few milliseconds.
     pub fn started(&self, pid: u32) -> bool {
-        let leaders = Record::all(&self.0.records).into_iter().filter_map(|record| record.leader());
-        Family::new(self.0.instance.clone(), leaders).members().contains(&pid)
+        let records = Record::all(&self.0.records);
+        let leaders = records.iter().filter_map(Record::leader);
+        !records.is_empty()
+            && Family::new(self.0.instance.clone(), leaders).members().contains(&pid)
     }
 
     /// The inherited PATH, then what the login shell adds. A launcher often passes only a few

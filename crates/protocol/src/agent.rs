@@ -7,6 +7,8 @@ use crate::{AgentId, MachineId, MemberId};
 
 /// The prefix of a provider that the machine's owner defined by its command.
 pub const CUSTOM_PROVIDER_PREFIX: &str = "acp:";
+/// The script behind `muster demo`. It takes a task only when it is named.
+pub const DEMO_AGENT: &str = "demo-script";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]

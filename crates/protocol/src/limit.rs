@@ -24,7 +24,7 @@ pub const RUN_PAGE_ROWS: u32 = 200;
 
 /// Refuses text that is blank or too long. `what` opens the sentence, as in "The task".
 pub fn check_text(what: &str, text: &str) -> Result<(), Error> {
-    if text.trim().is_empty() {
+    if text.trim_start_matches('\u{feff}').trim().is_empty() {
         return Err(Error::invalid(format!("{what} is empty.")));
     }
     if text.len() > TEXT_BYTES {

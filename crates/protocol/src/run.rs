@@ -233,6 +233,9 @@ pub struct RunResult {
     pub branch: String,
     pub commit: String,
     pub tree: String,
+    /// What the change is measured from: the run's start, or the last commit that it took in from
+    /// the base or a merge's target.
+    pub base_commit: String,
     pub review_id: ReviewId,
     /// Outdated when its tree is not the result's.
     pub evidence: Option<Evidence>,

@@ -2,20 +2,20 @@
 
 mod agent_clis;
 mod mock_model;
-mod offline;
-mod program;
 mod muster;
+mod offline;
 mod postgres;
+mod program;
 mod repo;
 mod scripted_agent;
 mod stores;
 
 pub use agent_clis::agent_clis;
 pub use mock_model::MockModel;
-pub use offline::{Offline, offline};
-pub use program::find_program;
 pub use muster::{Muster, Output, Response, Running, Server};
+pub use offline::{Offline, offline};
 pub use postgres::Postgres;
+pub use program::find_program;
 pub use repo::TestRepo;
 pub use scripted_agent::{ReceivedPrompt, ScriptedAgent};
 pub use stores::{TestDatabase, sample_run};

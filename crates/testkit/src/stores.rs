@@ -58,7 +58,7 @@ pub fn sample_run(name: &str) -> Value {
         "verdict": "unknown", "steps": [], "messages": [], "approvals": [],
         "results": [{
             "name": "result", "branch": format!("muster/{name}"), "commit": "c1", "tree": "t1",
-            "reviewId": format!("rvw_{name}"), "merges": [],
+            "baseCommit": "base", "reviewId": format!("rvw_{name}"), "merges": [],
             "totals": { "files": 1, "additions": 1, "deletions": 0 },
         }],
         "usage": { "inputTokens": 0, "cachedTokens": 0, "outputTokens": 0 }, "archived": false,

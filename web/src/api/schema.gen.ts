@@ -1355,6 +1355,11 @@ export interface components {
             runs: components["schemas"]["Run"][];
         };
         RunResult: {
+            /**
+             * @description What the change is measured from: the run's start, or the last commit that it took in from
+             *     the base or a merge's target.
+             */
+            baseCommit: string;
             branch: string;
             commit: string;
             evidence?: components["schemas"]["Evidence"] | null;

@@ -5,7 +5,7 @@ use rusqlite::{OptionalExtension, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
 
 use super::{Database, from_json, id_at, signed, to_json};
-use crate::state::RunState;
+use crate::{setup_output::SetupOutput, state::RunState};
 
 /// A report stops growing at this size, well below the link's limit.
 const REPORT_BYTES: usize = 2 << 20;
@@ -78,6 +78,33 @@ impl Database {
                 .prepare_cached("SELECT outcome FROM journal WHERE run_id = ? AND segment = ? AND key = ? AND tree = ?")?
                 .query_row(params![id.as_str(), segment, key, tree], |row| from_json(row, 0))
                 .optional()
+        })
+        .await
+    }
+
+    pub async fn setup_output(&self, run: &RunId, worktree: &str) -> Result<SetupOutput, Error> {
+        let key = [run.to_string(), worktree.to_owned()];
+        self.call("read the run", move |connection| {
+            let select = "SELECT files FROM setup_output WHERE run_id = ? AND worktree = ?";
+            Ok(connection
+                .query_row(select, key, |row| from_json(row, 0))
+                .optional()?
+                .unwrap_or_default())
+        })
+        .await
+    }
+
+    pub async fn save_setup_output(
+        &self,
+        run: &RunId,
+        worktree: &str,
+        output: &SetupOutput,
+    ) -> Result<(), Error> {
+        let (run, worktree, files) = (run.to_string(), worktree.to_owned(), to_json(output));
+        self.call("save the run", move |connection| {
+            connection
+                .execute("REPLACE INTO setup_output VALUES (?, ?, ?)", [run, worktree, files?])
+                .map(drop)
         })
         .await
     }

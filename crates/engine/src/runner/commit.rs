@@ -1,5 +1,7 @@
 //! Commits, and the results that point at them.
 
+use std::collections::BTreeSet;
+
 use muster_git::{Commit, Oid};
 use muster_protocol::{Delivery, StepKind, clip};
 
@@ -11,97 +13,105 @@ use crate::{Halt, Opening};
 
 const SUBJECT_BYTES: usize = 72;
 
+fn intent() -> Intent<'static> {
+    Intent::new(StepKind::Commit, "Commit")
+}
+
 impl Runner {
     /// Commits what is in the worktree, if anything changed, and returns its head.
     pub(super) async fn commit(&self, key: &str, worktree: &Worktree) -> Result<Commit, Halt> {
         let key = Key::new("commit", key);
         let Some(recorded) = self.recorded::<Commit>(&key).await? else {
-            return self
-                .journaled(&key, Intent::new(StepKind::Commit, "Commit"), |step| {
-                    self.commit_all(worktree, step)
-                })
-                .await;
+            return self.journaled(&key, intent(), |step| self.commit_turn(worktree, step)).await;
         };
-        // The replay has reached the present, where a person may have edited by hand.
+        // When the replay has reached the present, a person may have edited since.
         let kept = self.worktree_state(worktree)?;
-        if recorded.id != kept.head.id || kept.uncommitted {
-            return Ok(recorded);
-        }
-        let head =
-            worktree.git.commit_all("Keep edits made by hand", &kept.leave_out).await?.commit;
-        if head.id != recorded.id {
-            self.handle
-                .update(|state| {
-                    state.edit_worktree(&worktree.name, |kept| kept.head = head.clone())
-                })
-                .await?;
-        }
-        Ok(head)
+        let is_present = recorded.id == kept.last_turn && !kept.uncommitted;
+        if is_present { self.commit_hand_edits(worktree).await } else { Ok(recorded) }
     }
 
-    async fn commit_all(&self, worktree: &Worktree, step: OpenStep) -> Result<Commit, Halt> {
+    async fn commit_hand_edits(&self, worktree: &Worktree) -> Result<Commit, Halt> {
+        let leave_out = self.engine.left_out(&self.handle.state(), &worktree.name).await?;
+        worktree.git.commit_all("Keep edits made by hand", &leave_out).await?;
+        Ok(self.engine.follow_branch(&self.handle, &self.repo, &worktree.name).await?)
+    }
+
+    async fn commit_turn(&self, worktree: &Worktree, step: OpenStep) -> Result<Commit, Halt> {
         let kept = self.worktree_state(worktree)?;
-        let committed = worktree.git.commit_all(&self.commit_subject(), &kept.leave_out).await?;
-        let conflicts = if kept.conflicts.is_empty() {
-            Vec::new()
-        } else {
-            worktree.git.unresolved(&kept.conflicts).await?
-        };
+        let leave_out = self.engine.left_out(&self.handle.state(), &worktree.name).await?;
+        let committed = worktree.git.commit_all(&self.commit_subject(), &leave_out).await?;
+        let (name, head) = (worktree.name.clone(), committed.commit);
+        let conflicts = self.repo.with_markers(&head.id, &kept.conflicts).await?;
 
         committed.notices.into_iter().for_each(|notice| step.notice(notice));
-        if !committed.left_out.is_empty() {
-            step.notice(format!(
-                "Left out of the commit, because they are named like secrets: {}.",
-                some_of(&committed.left_out)
-            ));
+        for (paths, what) in [
+            (&committed.left_out, "Left out of the commit, because they are named like secrets"),
+            (&conflicts, "Conflict markers remain in"),
+            (
+                &kept.unmarked_conflicts,
+                "Look at which side was kept, since these conflicted as whole files",
+            ),
+        ] {
+            if !paths.is_empty() {
+                step.notice(format!("{what}: {}.", some_of(paths)));
+            }
         }
-        if !conflicts.is_empty() {
-            step.notice(format!("Conflict markers remain in {}.", some_of(&conflicts)));
-        }
-        let (name, head) = (worktree.name.clone(), committed.commit.clone());
         let detail = if head.id == kept.head.id {
             "Nothing changed.".to_owned()
         } else {
             format!("Committed {:.7}.", head.id.as_str())
         };
         step.describe(|step| step.detail = Some(detail));
+        let saved = head.clone();
         step.at_end(move |state| {
             state.edit_worktree(&name, |kept| {
-                (kept.head, kept.conflicts, kept.uncommitted) = (head, conflicts, false)
+                (kept.last_turn, kept.head, kept.uncommitted) = (saved.id.clone(), saved, false);
+                (kept.conflicts, kept.unmarked_conflicts) = (conflicts, Vec::new());
             });
         });
-        Ok(committed.commit)
+        Ok(head)
     }
 
     /// The words that led to the change: the last message that a turn took, or the task.
     fn commit_subject(&self) -> String {
         let state = self.handle.state();
-        if let Opening::Conflicts { into, .. } = &state.private.opening {
-            return format!("Merge {into} and resolve conflicts");
-        }
-        let reply =
-            state.run.messages.iter().rfind(|message| message.delivery == Delivery::Delivered);
-        let reply = reply.filter(|_| state.private.opening == Opening::Reply);
-        let words = reply
-            .and_then(|message| message.text.trim().lines().next())
-            .unwrap_or(&state.run.title);
-        clip(&words.replace(char::is_control, " "), SUBJECT_BYTES)
+        let reply = match &state.private.opening {
+            Opening::Conflicts { into, .. } => {
+                return format!("Merge {into} and resolve conflicts");
+            }
+            Opening::Reply => {
+                state.run.messages.iter().rfind(|message| message.delivery == Delivery::Delivered)
+            }
+            Opening::Task => None,
+        };
+        let words = reply.and_then(|message| message.text.trim().lines().next());
+        clip(&words.unwrap_or(&state.run.title).replace(char::is_control, " "), SUBJECT_BYTES)
     }
 
-    /// Merges `target` into the worktree, and returns the files that are left with conflict markers.
+    /// Begins merging `target` into the worktree, unless its branch has it already, and returns the
+    /// files that conflict.
     pub async fn bring_in(&self, worktree: &Worktree, target: &Oid) -> Result<Vec<String>, Halt> {
-        if self.worktree_state(worktree)?.compared_to != *target {
-            let conflicts = worktree.git.begin_merge(target).await?;
+        let kept = self.worktree_state(worktree)?;
+        let head =
+            if kept.uncommitted { kept.head } else { self.commit_hand_edits(worktree).await? };
+        if !self.repo.reaches(&head.id, target).await? {
+            let name = &worktree.name;
+            let expected = self.repo.conflicts_between(&head.id, target).await?;
+            // Saved first, so that after a crash the open merge is not taken for a person's edits.
             self.handle
                 .update(|state| {
-                    state.edit_worktree(&worktree.name, |kept| {
-                        (kept.compared_to, kept.conflicts, kept.uncommitted) =
-                            (target.clone(), conflicts, true);
+                    state.edit_worktree(name, |kept| {
+                        kept.uncommitted = true;
+                        kept.conflicts.extend(expected.marked);
+                        kept.unmarked_conflicts = expected.unmarked;
                     });
                 })
                 .await?;
+            worktree.git.begin_merge(target).await?;
         }
-        Ok(self.worktree_state(worktree)?.conflicts.iter().map(ToString::to_string).collect())
+        let kept = self.worktree_state(worktree)?;
+        let files: BTreeSet<_> = kept.conflicts.iter().chain(&kept.unmarked_conflicts).collect();
+        Ok(files.into_iter().map(ToString::to_string).collect())
     }
 
     /// Makes `commit` the result of the worktree's name, for people to review and merge.
@@ -122,25 +132,13 @@ impl Runner {
 
     async fn keep_work_in(&self, name: &str) -> Result<(), Halt> {
         let state = self.handle.state();
-        let kept = &state.private.worktrees[name];
+        let kept = state.worktree(name)?;
+        let spec = self.engine.worktree_spec(&self.handle.id, name, kept);
         let mut head = kept.head.clone();
-        if kept.uncommitted {
-            let spec = self.engine.worktree_spec(&self.handle.id, name, kept);
-            if spec.path.exists() {
-                let worktree = Worktree {
-                    name: name.to_owned(),
-                    git: self.repo.ensure_worktree(&spec).await?.0,
-                };
-                head = self
-                    .step(Intent::new(StepKind::Commit, "Commit"), |step| {
-                        self.commit_all(&worktree, step)
-                    })
-                    .await?;
-            } else {
-                self.handle
-                    .update(|state| state.edit_worktree(name, |kept| kept.uncommitted = false))
-                    .await?;
-            }
+        if kept.uncommitted && spec.path.exists() {
+            let worktree =
+                Worktree { name: name.to_owned(), git: self.repo.ensure_worktree(&spec).await?.0 };
+            head = self.step(intent(), |step| self.commit_turn(&worktree, step)).await?;
         }
         if head.id != state.private.plan.start.id {
             self.engine.publish(&self.handle, &self.repo, name, &head).await?;

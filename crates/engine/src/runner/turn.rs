@@ -5,7 +5,7 @@ use std::time::Duration;
 use muster_agents::{FailureKind, TurnOutcome, TurnRequest};
 use muster_git::Commit;
 use muster_protocol::{
-    Cause, Delivery, Entry, Error, Message, MessageId, RunAgent, StepKind, StepStatus, clip, limit,
+    Cause, Delivery, Entry, Error, Message, RunAgent, StepKind, StepStatus, clip, limit,
 };
 use serde::Serialize;
 
@@ -109,7 +109,6 @@ impl Runner {
             && outcome.failure.as_ref().is_some_and(|f| f.kind == FailureKind::LostSession)
         {
             let text = "The agent's session could not be resumed, so a new one began with a summary of this run.";
-            step.write(Entry::Notice { text: text.to_owned() }).await;
             step.notice(text.to_owned());
             conversation =
                 Conversation { cut_short: conversation.cut_short, ..Conversation::default() };
@@ -129,22 +128,19 @@ impl Runner {
             return Err(failure.into());
         }
 
-        let id = step.id.clone();
+        let blocked = prompt::blocked_reason(&answer);
+        let has_answered = blocked.is_none();
         step.at_end(move |state| {
             let conversation = state.conversation(&role);
             (conversation.briefed, conversation.cut_short) =
                 (conversation.session.is_some(), false);
-            let seen = |message: &MessageId| {
-                state
-                    .run
-                    .messages
-                    .iter()
-                    .any(|m| m.id == *message && m.step_id.as_ref() == Some(&id))
-            };
-            state.private.unanswered.retain(|message| !seen(message));
+            if has_answered {
+                state.private.unanswered =
+                    state.queued_messages().map(|message| message.id.clone()).collect();
+            }
         });
         // Left unrecorded, so that Resume gives the agent another turn.
-        if let Some(reason) = prompt::blocked_reason(&answer) {
+        if let Some(reason) = blocked {
             step.describe(|step| (step.status, step.detail) = (StepStatus::Done, None));
             let reason = if reason.is_empty() {
                 "The agent could not do this, and gave no reason."

@@ -6,7 +6,7 @@ use std::time::Duration;
 use muster_evidence::{Eligible, Shell, copy_untracked};
 use muster_git::{RepoPath, WorktreeSpec};
 use muster_process::Exit;
-use muster_protocol::{Cause, Error, StepKind};
+use muster_protocol::{Cause, StepKind, StepStatus};
 
 use super::{
     Runner, some_of,
@@ -30,11 +30,12 @@ impl Runner {
         let mut kept = known.unwrap_or_else(|| WorktreeState {
             branch: plan.branch.clone(),
             head: plan.start.clone(),
-            compared_to: plan.start.id.clone(),
+            last_turn: plan.start.id.clone(),
             prepared: false,
             uncommitted: false,
-            leave_out: RepoPath::parse(CONTEXT_FOLDER).into_iter().collect(),
+            copied: RepoPath::parse(CONTEXT_FOLDER).into_iter().collect(),
             conflicts: Vec::new(),
+            unmarked_conflicts: Vec::new(),
         });
         let spec = self.engine.worktree_spec(&self.handle.id, name, &kept);
         if kept.prepared && spec.path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
@@ -87,55 +88,50 @@ impl Runner {
         };
         let detail = format!("On {}, from {}.{copies}", spec.branch, state.run.base.name);
         step.describe(|step| step.detail = Some(detail));
-        self.finish_preparing(step, name, copied, state.run.setup.is_none());
+        let (kept_name, prepared) = (name.to_owned(), state.run.setup.is_none());
+        step.at_end(move |state| {
+            state.edit_worktree(&kept_name, |kept| {
+                kept.prepared = prepared;
+                kept.copied.extend(copied);
+                kept.copied.sort();
+                kept.copied.dedup();
+            });
+        });
         Ok(Worktree { name: name.to_owned(), git })
     }
 
     async fn set_up(&self, worktree: &Worktree, command: &str, step: OpenStep) -> Result<(), Halt> {
+        let (run, name) = (&self.handle.id, worktree.name.clone());
+        self.engine.before_setup(run, &name, &worktree.git).await?;
         let ran = self.shell(&step).run(command, worktree.git.path()).await?;
+        let changes = self.engine.after_setup(run, &name, &worktree.git).await?;
         if ran.exit == Exit::Ended {
             return Err(self.stopper.halt());
         }
         if !ran.exit.success() {
-            return Err(Halt::new(Cause::SetupFailed, format!("The setup command `{command}` {}.", ran.exit))
-                .with_hint("Its output is in the setup step. Mend the cause and resume, or start again with another setup."));
+            let reason = format!("The setup command `{command}` {}.", ran.exit);
+            if self.worktree_state(worktree)?.head == self.handle.state().private.plan.start {
+                let hint = "Its output is in the setup step. Mend the cause and resume, or start again with another setup.";
+                return Err(Halt::new(Cause::SetupFailed, reason).with_hint(hint));
+            }
+            // The agent's own change may have broken it, and then only the agent's turn can mend it.
+            step.describe(|step| (step.status, step.detail) = (StepStatus::Failed, Some(reason)));
         }
-        let known = self.worktree_state(worktree)?.leave_out;
-        let mut made = worktree.git.untracked().await?;
-        made.retain(|path| !known.contains(path));
-        if !made.is_empty() {
-            step.notice(format!(
-                "The setup made files that git does not ignore. They stay out of commits: {}.",
-                some_of(&made)
-            ));
+        if !changes.made.is_empty() {
+            let made = some_of(&changes.made);
+            step.notice(format!("The setup made files that git does not ignore. They stay out of commits unless they are edited: {made}."));
         }
-        self.finish_preparing(&step, &worktree.name, made, true);
+        if !changes.edited.is_empty() {
+            let edited = some_of(&changes.edited);
+            step.notice(format!("The setup edited tracked files, which will be committed with the agent's work: {edited}."));
+        }
+        let prepared = ran.exit.success();
+        step.at_end(move |state| state.edit_worktree(&name, |kept| kept.prepared = prepared));
         Ok(())
     }
 
-    fn finish_preparing(
-        &self,
-        step: &OpenStep,
-        name: &str,
-        leave_out: Vec<RepoPath>,
-        prepared: bool,
-    ) {
-        let name = name.to_owned();
-        step.at_end(move |state| {
-            state.edit_worktree(&name, |worktree| {
-                worktree.prepared = prepared;
-                worktree.leave_out.extend(leave_out);
-                worktree.leave_out.sort();
-                worktree.leave_out.dedup();
-            });
-        });
-    }
-
     pub(super) fn worktree_state(&self, worktree: &Worktree) -> Result<WorktreeState, Halt> {
-        let kept = self.handle.state().private.worktrees.get(&worktree.name).cloned();
-        Ok(kept.ok_or_else(|| {
-            Error::internal(format!("The run has no worktree named {}.", worktree.name))
-        })?)
+        Ok(self.handle.state().worktree(&worktree.name)?.clone())
     }
 
     pub(super) fn shell<'a>(&'a self, step: &'a OpenStep) -> Shell<'a> {

@@ -3,11 +3,12 @@
 
 mod author;
 mod backup;
+mod conflicts;
 mod land;
 mod overlap;
 mod target;
 
-use muster_process::Exit;
+pub use conflicts::Conflicts;
 
 use self::{author::Draft, overlap::Fit, target::Target};
 use crate::{
@@ -15,7 +16,6 @@ use crate::{
     error::{GitError, Result},
     folder::finished,
     lock::lock_repository,
-    path::records,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,14 @@ pub struct MergeSpec {
     /// The snapshot of uncommitted changes that the run started from. Files that still equal it
     /// are no overlap, because the result includes them.
     pub carried: Option<Oid>,
+    pub squashed: Option<Squashed>,
+}
+
+/// An earlier commit of the result, and the commit that squashed it into the branch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Squashed {
+    pub source: Oid,
+    pub commit: Oid,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -109,25 +117,18 @@ impl Repository {
     async fn work_out(&self, spec: &MergeSpec, target: &Target) -> Result<Outcome> {
         let tip = &target.tip;
         let source = self.site.commit(spec.source.as_str()).await?;
-        let merge = self.site.git(&["merge-tree", "--write-tree", "-z", "--name-only"]);
-        let merge = merge.args(["--no-messages", tip.id.as_str(), source.id.as_str()]);
-        let output = merge.output().await?;
-        if output.stderr.contains("unrelated histories") {
-            return Err(GitError::NoMergeBase {
-                one: "The result".into(),
-                other: spec.into.clone(),
-            });
+        let mut ours = tip.id.clone();
+        // A squash leaves no trace in history, so the branch would conflict with its own past.
+        if let Some(squashed) = &spec.squashed
+            && self.site.reaches(&tip.id, &squashed.commit).await?
+        {
+            let parents = [tip.id.clone(), squashed.source.clone()];
+            ours = self.site.write_commit(tip.tree.clone(), &parents, "As if merged").await?.id;
         }
-        let mut records = records(&output.stdout);
-        let (Exit::Code(code @ (0 | 1)), Some(tree)) = (output.exit, records.next()) else {
-            return Err(merge.failure(&output));
-        };
-        if code == 1 {
-            return Ok(Outcome::Conflicts(
-                records.map(RepoPath::from_bytes).collect::<Result<_>>()?,
-            ));
+        let (tree, conflicts) = self.trial_merge(&ours, &source.id, &spec.into).await?;
+        if let Some(paths) = conflicts {
+            return Ok(Outcome::Conflicts(paths));
         }
-        let tree = Oid::read(tree)?;
         if tree == tip.tree {
             return Ok(Outcome::AlreadyMerged);
         }

@@ -24,6 +24,7 @@ use crate::{
     folder::{is_folder, is_vacant},
     lock::clear_stale,
     pin::pin_ref,
+    status::Status,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +43,14 @@ pub struct Worktree {
     pub(crate) site: Site,
     /// Absent for a scratch checkout.
     refs: Option<Refs>,
+}
+
+/// What is uncommitted in a worktree, without ignored files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edits {
+    pub tracked: Vec<RepoPath>,
+    /// Every file by itself. A nested repository is one entry.
+    pub untracked: Vec<RepoPath>,
 }
 
 /// The checked names of what belongs to a worktree.
@@ -103,11 +112,13 @@ impl Worktree {
         Ok(self.site.commit("HEAD").await?.into())
     }
 
-    /// Untracked files that are not ignored. A folder with nothing tracked is one entry.
-    pub async fn untracked(&self) -> Result<Vec<RepoPath>> {
+    pub async fn edits(&self) -> Result<Edits> {
         self.require_folder()?;
-        let list = self.site.git(&["ls-files", "-z", "--others", "--exclude-standard"]);
-        RepoPath::read_all(&list.args(["--directory", "--no-empty-directory"]).run().await?)
+        let status = Status::read(&self.site).await?;
+        Ok(Edits {
+            tracked: status.tracked.into_iter().map(|file| file.path).collect(),
+            untracked: [status.untracked, status.repositories].concat(),
+        })
     }
 
     pub(crate) fn require_folder(&self) -> Result<()> {

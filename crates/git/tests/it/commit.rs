@@ -243,18 +243,20 @@ async fn a_conflict_goes_to_the_agent_and_ends_in_a_merge_commit() {
     f.git(&["config", &format!("branch.{BRANCH}.mergeOptions"), "--squash -Xours"]);
     let worktree = f.worktree().await;
 
-    let conflicts = worktree.begin_merge(&target).await.unwrap();
-    assert_eq!(conflicts, paths(&["b.txt"]));
-    assert_eq!(worktree.begin_merge(&target).await.unwrap(), conflicts);
-    assert_eq!(worktree.unresolved(&paths(&["b.txt", "a.txt", "gone"])).await.unwrap(), conflicts);
+    let conflicts = f.repo.conflicts_between(&spec.source, &target).await.unwrap();
+    assert_eq!((&conflicts.marked, conflicts.unmarked), (&paths(&["b.txt"]), vec![]));
+    worktree.begin_merge(&target).await.unwrap();
+    assert_eq!(f.agent_git(&["diff", "--name-only", "--diff-filter=U"]), "b.txt");
     f.agent_writes("b.txt", "Both\n=======\n");
-    assert_eq!(worktree.unresolved(&conflicts).await.unwrap(), []);
+    worktree.begin_merge(&target).await.unwrap();
 
     let committed = worktree.commit_all("Resolve", &[]).await.unwrap();
     assert_eq!(f.git(&["log", "-1", "--format=%P", BRANCH]), format!("{} {target}", spec.source));
     assert_eq!((committed.left_out, f.show(BRANCH, "fixture.pem")), (vec![], "theirs".into()));
     f.assert_settled();
-    assert_eq!(worktree.begin_merge(&target).await.unwrap(), []);
+    let asked = paths(&["b.txt", "gone"]);
+    assert_eq!(f.repo.with_markers(&committed.commit.id, &asked).await.unwrap(), []);
+    worktree.begin_merge(&target).await.unwrap();
     f.assert_settled();
 }
 

@@ -88,7 +88,7 @@ impl Fixture {
         let worktree = self.worktree().await;
         files.iter().for_each(|(path, text)| self.agent_writes(path, text));
         let source = worktree.commit_all("Do the task", &[]).await.unwrap().commit.id;
-        MergeSpec { source, into: "main".to_owned(), carried: None }
+        MergeSpec { source, into: "main".to_owned(), carried: None, squashed: None }
     }
 
     pub fn id(&self, name: &str) -> Oid {

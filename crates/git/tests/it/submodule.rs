@@ -95,7 +95,8 @@ async fn a_submodule_is_a_repository_to_work_in() {
     let (worktree, _) = repo.ensure_worktree(&spec).await.unwrap();
     f.agent_writes("l", "edited");
     let source = worktree.commit_all("Turn", &[]).await.unwrap().commit.id;
-    let merge = muster_git::MergeSpec { source, into: "main".into(), carried: None };
+    let merge =
+        muster_git::MergeSpec { source, into: "main".into(), carried: None, squashed: None };
     repo.merge(&merge, false, "Merge").await.unwrap();
     assert_eq!(f.read("lib/l"), "edited");
 }

@@ -25,7 +25,7 @@ async fn ensuring_twice_keeps_the_work_and_the_checkout() {
 
     let (worktree, ensured) = f.repo.ensure_worktree(&f.spec).await.unwrap();
     assert!(!ensured.created && ensured.warnings.is_empty());
-    assert_eq!(worktree.untracked().await.unwrap(), paths(&["made", "src/d"]));
+    assert_eq!(worktree.edits().await.unwrap().untracked, paths(&["made/a", "made/b", "src/d"]));
     assert_eq!(worktree.head().await.unwrap().id, f.spec.start);
     assert!(!f.path().join(".git/hooks/ran").exists());
     assert!(!f.git(&["worktree", "list"]).contains("locked"));
@@ -213,7 +213,12 @@ async fn concurrent_runs_do_not_trip_over_each_other() {
             let scratch = spec.path.with_file_name("check");
             repo.scratch_checkout(&scratch, &source).await.unwrap();
             repo.discard_scratch(&scratch).await.unwrap();
-            let merge = muster_git::MergeSpec { source, into: "main".into(), carried: None };
+            let merge = muster_git::MergeSpec {
+                source,
+                into: "main".into(),
+                carried: None,
+                squashed: None,
+            };
             repo.merge(&merge, false, "Merge").await.unwrap();
             worktree.remove(&[]).await.unwrap();
         });

@@ -1,6 +1,6 @@
 //! `muster runs merge`.
 
-use muster_protocol::{Error, ErrorCode, MergeOutcome, NewMerge, NewResolution, Run};
+use muster_protocol::{Error, ErrorCode, MergeOutcome, NewMerge, NewResolution, Run, StepKind};
 
 use super::runs::find;
 use crate::{
@@ -22,7 +22,10 @@ pub async fn merge(context: &Context, client: &Client, args: MergeArgs) -> Resul
             let resolution = NewResolution { into: args.into.clone() };
             let action = client.post(&path, &resolution);
             let run = Follower::after(context, client, &run, action).await?.finish().await?;
-            if Exit::of_run(&run) != Exit::Success || context.signals.has_arrived() {
+            let commit = run.steps.iter().rfind(|step| step.kind == StepKind::Commit);
+            let needs_a_look = commit.is_some_and(|step| !step.notices.is_empty());
+            if Exit::of_run(&run) != Exit::Success || needs_a_look || context.signals.has_arrived()
+            {
                 note(Tone::Warning.of("Nothing was merged."));
                 ending::conclude(context.output, &run);
                 return Ok(Exit::Failed);

@@ -7,7 +7,8 @@ mod sample;
 use std::io::{self, IsTerminal};
 
 use muster_protocol::{
-    Agent, Error, ErrorCode, NewAgent, NewRun, ProbeDepth, ProviderList, ProviderQuery, Run, Trust,
+    Agent, DEMO_AGENT, Error, ErrorCode, NewAgent, NewRun, ProbeDepth, ProviderList, ProviderQuery,
+    Run, Trust,
 };
 
 use crate::{
@@ -27,7 +28,6 @@ use crate::{
     session::{Context, Session},
 };
 
-const AGENT_NAME: &str = "demo-script";
 const TASK: &str = "Make the failing slug tests pass";
 
 pub async fn demo(context: &Context, args: WebArgs) -> Result<Exit, Error> {
@@ -73,7 +73,7 @@ async fn perform(context: &Context, client: &Client, stays: bool) -> Result<Exit
 async fn register_agent(client: &Client) -> Result<Agent, Error> {
     let binary = std::env::current_exe().map_err(|cause| Error::io("find its binary", &cause))?;
     let command = vec![input::absolute(&binary)?, "demo-agent".to_owned()];
-    match agents::find(client, AGENT_NAME).await {
+    match agents::find(client, DEMO_AGENT).await {
         Ok(agent) => {
             let path = format!("W/machines/{}/providers", agent.machine_id);
             let query = ProviderQuery { probe: Some(ProbeDepth::Locate) };
@@ -88,7 +88,7 @@ async fn register_agent(client: &Client) -> Result<Agent, Error> {
         Err(error) => return Err(error),
     }
     let agent = NewAgent {
-        name: AGENT_NAME.to_owned(),
+        name: DEMO_AGENT.to_owned(),
         machine_id: None,
         provider: None,
         command: Some(command),

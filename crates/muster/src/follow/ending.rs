@@ -82,7 +82,8 @@ fn check(outcome: &CheckOutcome) -> Vec<Text> {
     let command = one_line(&outcome.command, 100);
     let time = duration(Duration::from_millis(outcome.duration_ms));
     let how = format!(" Muster ran `{command}` on a clean checkout of the result, in {time}.");
-    let mut lines = vec![verdict.and(Tone::Plain, how)];
+    let has_run = outcome.status != CheckStatus::CannotRun;
+    let mut lines = vec![if has_run { verdict.and(Tone::Plain, how) } else { verdict }];
     if outcome.status != CheckStatus::Passed {
         lines.extend(outcome.detail.iter().map(Text::from));
         let printed: Vec<_> = outcome.output_tail.trim_end().lines().collect();
@@ -128,8 +129,7 @@ fn next_commands(run: &Run) -> Vec<Text> {
         next.push(("Resume", format!("muster runs resume {id}")));
     }
     if let Some(result) = run.results.first().filter(|result| result.totals.files > 0) {
-        let start = run.base.uncommitted.as_ref().unwrap_or(&run.base.commit);
-        let range = format!("{}..{}", short_commit(start), result.branch);
+        let range = format!("{}..{}", short_commit(&result.base_commit), result.branch);
         next.push(("Review", shell_line(["git", "-C", &run.repo, "diff", &range])));
         let merged = result.merges.iter().any(|merge| merge.source == result.commit);
         if !merged && !run.status.is_active() {

@@ -25,6 +25,10 @@ fn the_demo_fixes_a_really_failing_test_and_can_be_merged_and_run_again() {
 
     let again = muster.cli(&["demo"]).expect_code(0);
     assert_holds(&again.stdout, &["The check passed.", "1 file changed", "muster runs merge"]);
+
+    let repo = again.stderr.lines().find_map(|line| line.strip_prefix("The sample repository is "));
+    let real = muster.cli(&["run", "A real task", "--trust", "full", "--repo", repo.unwrap()]);
+    assert_holds(&real.expect_code(1).stderr, &["No coding agent is installed"]);
 }
 
 #[test]

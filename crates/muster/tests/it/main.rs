@@ -8,5 +8,6 @@ mod demo;
 mod fixture;
 mod lifecycle;
 mod run_command;
+mod runs;
 mod terminal;
 mod web_app;

@@ -95,6 +95,9 @@ fn no_check_and_a_check_that_cannot_run_are_unknown_and_a_slow_one_fails() {
     install_script(&scene.muster.bin().join("test-runner"), CHECK);
     assert_ended(&scene.reply(&run, "I installed it"), "done", "passed");
 
+    let run = scene.run(json!({"check": "echo 'unclosed"}));
+    assert_ne!(run["results"][0]["evidence"]["checks"][0]["outputTail"], "");
+
     scene.configure(json!({"checkSeconds": 1}));
     let run = scene.run(json!({"check": "sleep 600"}));
     assert_ended(&run, "done", "failed");

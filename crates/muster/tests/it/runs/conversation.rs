@@ -136,3 +136,24 @@ fn a_transcript_pages_both_ways_without_a_gap() {
     assert_eq!(page("after=3".into()), ((4..=10).collect(), true));
     assert_eq!(page(format!("stepId={}", text(&run["steps"][3]["id"]))), (vec![last], false));
 }
+
+#[test]
+fn a_blocked_agent_hears_a_queued_message_at_once_and_its_own_again_on_resume() {
+    let scene = Scene::new(json!([]));
+    let blocked = json!({"say": "BLOCKED: which rule?"});
+    scene.script(json!([[{"touch": scene.flag("working")}, {"waitFor": scene.flag("go")}, blocked], [blocked], [fix()]]));
+    let run = scene.start(json!({}));
+    wait_until("the turn begins", || scene.flag("working").exists());
+    ok(scene.post(&run, "messages", json!({"text": "Half to even"})));
+    scene.repo.write(scene.flag("go"), "");
+    assert_halted(&scene.ended(&run), "stopped", "blocked", "which rule?");
+
+    assert_ended(&scene.resume(&run), "done", "passed");
+    let heard: Vec<_> = scene
+        .agent
+        .prompts()
+        .iter()
+        .map(|prompt| prompt.text.starts_with("Half to even"))
+        .collect();
+    assert_eq!(heard, [false, true, true]);
+}

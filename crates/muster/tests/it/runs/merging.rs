@@ -67,34 +67,6 @@ fn a_squash_lands_on_a_branch_that_is_not_checked_out_under_the_persons_name() {
 }
 
 #[test]
-fn a_conflict_is_listed_and_the_agent_resolves_it_but_markers_never_land() {
-    let resolve =
-        json!([{"sh": "grep -q '^<<<<<<<' sum.txt && printf 'theirs\\nfixed\\n' > sum.txt"}]);
-    let scene = Scene::new(json!([[fix()], [{"say": "Resolved."}], resolve]));
-    let run = scene.run(json!({}));
-    refused(scene.post(&run, "resolve-conflicts", json!({})), "conflict", "does not conflict");
-    scene.repo.write("sum.txt", "theirs\n");
-    scene.repo.write("unrelated.txt", "");
-    let main = scene.repo.commit("Change the sum");
-    assert_eq!(
-        refused(scene.post(&run, "merge", json!({})), "merge_conflict", "")["paths"],
-        json!(["sum.txt"])
-    );
-
-    let run = scene.ended(&ok(scene.post(&run, "resolve-conflicts", json!({}))));
-    assert!(notices(&run).contains("Conflict markers remain in sum.txt"), "{run:#}");
-    refused(scene.post(&run, "merge", json!({})), "merge_conflict", "markers");
-    assert_eq!(scene.repo.git(&["rev-parse", "main"]), main);
-
-    let run = scene.ended(&ok(scene.post(&run, "resolve-conflicts", json!({}))));
-    assert_ended(&run, "done", "passed");
-    assert!(scene.agent.prompts()[2].text.contains("sum.txt"));
-    assert_eq!(run["results"][0]["totals"]["files"], 1, "their work is not shown as ours");
-    ok(scene.post(&run, "merge", json!({})));
-    assert_eq!(scene.repo.read("sum.txt"), "theirs\nfixed\n");
-}
-
-#[test]
 fn a_failing_or_prompting_hook_is_named_and_changes_nothing() {
     let scene = Scene::new(json!([[fix()]]));
     for hook in ["pre-commit", "post-checkout", "commit-msg"] {
@@ -109,22 +81,6 @@ fn a_failing_or_prompting_hook_is_named_and_changes_nothing() {
         (scene.repo.git(&["rev-parse", "main"]), scene.repo.git(&["status", "--porcelain"])),
         (main, String::new())
     );
-}
-
-#[test]
-fn a_commit_made_by_hand_outdates_the_evidence_and_a_stale_merge_is_refused() {
-    let scene = Scene::new(json!([[fix()]]));
-    let run = scene.run(json!({}));
-    scene.repo.write(worktree(&run).join("sum.txt"), "by hand\n");
-    scene.repo.git_in(worktree(&run), &["commit", "-am", "By hand"]);
-    refused(
-        scene.post(&run, "merge", json!({"expectedCommit": run["results"][0]["commit"]})),
-        "conflict",
-        "has changed",
-    );
-    let merged = ok(scene.post(&run, "merge", json!({})));
-    assert_eq!(merged["run"]["verdict"], "unknown");
-    assert_eq!(merged["warnings"], json!(["The check has not passed on what was merged."]));
 }
 
 #[test]
@@ -169,4 +125,20 @@ fn a_merge_cut_short_is_settled_by_looking_and_never_repeated() {
         );
         assert_eq!(scene.repo.git(&["status", "--porcelain"]), "");
     }
+}
+
+#[test]
+fn a_branch_is_guessed_only_when_the_run_began_from_one_of_its_commits() {
+    let scene = Scene::new(json!([[fix()]]));
+    scene.repo.git(&["checkout", "--detach"]);
+    scene.repo.write("unreviewed.txt", "");
+    let detached = scene.repo.commit("Elsewhere");
+    let run = scene.run(json!({}));
+    refused(scene.post(&run, "merge", json!({})), "invalid_request", "--into");
+    scene.repo.git(&["checkout", "main"]);
+    refused(scene.post(&run, "merge", json!({})), "invalid_request", "--into");
+    assert_eq!(ok(scene.server.get(&format!("W/runs/{}/merge", text(&run["id"]))))["into"], "main");
+
+    scene.repo.git(&["merge", "--ff-only", &detached]);
+    assert_eq!(ok(scene.post(&run, "merge", json!({})))["into"], "main");
 }

@@ -1,11 +1,13 @@
 //! Runs, driven through the binary's API with real git and a scripted agent.
 
 mod checks;
+mod conflicts;
 mod context;
 mod conversation;
 mod crashes;
 mod failures;
 mod full_disk;
+mod hand_edits;
 mod limits;
 mod merging;
 mod real_agents;

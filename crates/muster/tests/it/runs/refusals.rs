@@ -6,7 +6,7 @@ fn a_request_that_cannot_work_is_refused_before_anything_is_made() {
     let (other, plain) = (broken_repo(), scene.muster.scratch());
     std::os::unix::fs::symlink(other.path(), scene.repo.path().join("link")).unwrap();
     for (options, code, words) in [
-        (json!({"task": " \n"}), "invalid_request", "empty"),
+        (json!({"task": "\u{feff} \n"}), "invalid_request", "empty"),
         (json!({"task": "x".repeat(300_000)}), "too_large", "256 KiB"),
         (json!({"repo": other.path()}), "invalid_target", "--root"),
         (json!({"repo": scene.repo.path().join("link")}), "invalid_target", "--root"),

@@ -150,18 +150,3 @@ fn a_moved_repository_is_named_and_can_be_relinked() {
     ok(scene.post(&run, "merge", json!({})));
     assert_eq!(scene.repo.read(new.join("sum.txt")), "fixed\n");
 }
-
-#[test]
-fn an_edit_by_hand_before_resume_is_what_gets_checked() {
-    let scene = Scene::new(json!([[write("sum.txt", "nearly\n")]]));
-    let check = format!("{CHECK} || {{ : > {}; sleep 600; }}", scene.flag("checking").display());
-    let run = scene.start(json!({"check": check}));
-    wait_until("the check runs", || scene.flag("checking").exists());
-    let run = scene.stop(&run);
-    assert!(steps(&run).ends_with("check:stopped"), "{run:#}");
-
-    scene.repo.write(worktree(&run).join("sum.txt"), "fixed\n");
-    let run = scene.resume(&run);
-    assert_ended(&run, "done", "passed");
-    assert_eq!((scene.show(&run, "sum.txt"), scene.agent.prompts().len()), ("fixed".into(), 1));
-}

@@ -1,0 +1,137 @@
+//! Results: what a worktree's branch holds, as people are shown it. People may commit to the branch
+//! too, so it is read again whenever they review or merge it.
+
+use muster_git::{Commit, Oid, Repository, ReviewSource};
+use muster_protocol::{Error, ErrorCode, ReviewId, RunId, RunResult};
+
+use crate::{
+    Engine, Opening,
+    handle::RunHandle,
+    state::{RunState, WorktreeState},
+};
+
+impl Engine {
+    pub(crate) async fn publish(
+        &self,
+        handle: &RunHandle,
+        repo: &Repository,
+        name: &str,
+        commit: &Commit,
+    ) -> Result<(), Error> {
+        let state = handle.state();
+        let kept = state.worktree(name)?;
+        let folder = self.worktree_spec(&handle.id, name, kept).path;
+        let worktree = folder.exists().then(|| folder.to_string_lossy().into_owned());
+        let known = state.run.results.iter().find(|result| result.name == name);
+        if known
+            .is_some_and(|known| known.commit == commit.id.as_str() && known.worktree == worktree)
+        {
+            return Ok(());
+        }
+        let base = start_of_own_work(repo, &state, known, &commit.id).await?;
+        let result = RunResult {
+            name: name.to_owned(),
+            branch: kept.branch.clone(),
+            commit: commit.id.to_string(),
+            tree: commit.tree.to_string(),
+            base_commit: base.to_string(),
+            review_id: known.map_or_else(ReviewId::generate, |known| known.review_id.clone()),
+            evidence: known.and_then(|known| known.evidence.clone()),
+            totals: repo.totals(&base, &commit.id).await?,
+            worktree,
+            merges: known.map(|known| known.merges.clone()).unwrap_or_default(),
+        };
+        handle
+            .update(|state| match state.result(name) {
+                Some(known) => *known = result,
+                None => state.run.results.push(result),
+            })
+            .await
+    }
+
+    /// Brings an idle run's result up to where its branch stands, and returns that commit.
+    pub(crate) async fn follow_branch(
+        &self,
+        handle: &RunHandle,
+        repo: &Repository,
+        name: &str,
+    ) -> Result<Commit, Error> {
+        let state = handle.state();
+        let kept = state.worktree(name)?;
+        let tip = branch_tip(repo, kept).await?;
+        if tip.id != kept.head.id {
+            let conflicts = repo.with_markers(&tip.id, &kept.conflicts).await?;
+            handle
+                .update(|state| {
+                    state.edit_worktree(name, |kept| {
+                        (kept.head, kept.conflicts) = (tip.clone(), conflicts)
+                    })
+                })
+                .await?;
+        }
+        self.publish(handle, repo, name, &tip).await?;
+        Ok(tip)
+    }
+
+    /// What the review of a result compares by default. It is the commit that the result names, so
+    /// a diff is never shown under the verdict of another.
+    pub async fn review_source(
+        &self,
+        id: &RunId,
+        name: &str,
+    ) -> Result<(Repository, ReviewSource), Error> {
+        let handle = self.handle(id).await?;
+        let repo = self.repository(&handle.state().run).await?;
+        if let Some(_claim) = handle.try_claim_idle() {
+            self.follow_branch(&handle, &repo, name).await?;
+        }
+        let state = handle.state();
+        let result = state.run.results.iter().find(|result| result.name == name);
+        let result = result.ok_or_else(|| Error::not_found("This run has no such result."))?;
+        let source = ReviewSource {
+            worktree: repo.worktree(&self.worktree_spec(id, name, state.worktree(name)?)).await?,
+            base: result.base_commit.clone(),
+            head: result.commit.clone(),
+            leave_out: self.left_out(&state, name).await?,
+        };
+        Ok((repo, source))
+    }
+}
+
+/// A branch that was deleted leaves the last turn, which is pinned.
+async fn branch_tip(repo: &Repository, kept: &WorktreeState) -> Result<Commit, Error> {
+    match repo.resolve(&format!("refs/heads/{}", kept.branch)).await.map_err(Error::from) {
+        Err(error) if error.code == ErrorCode::UnknownRef => Ok(kept.head.clone()),
+        found => found,
+    }
+}
+
+/// Where the change is measured from. That is the run's start until `head` takes in other people's
+/// commits, by a merge or a rebase. A result that has itself been merged keeps its diff.
+async fn start_of_own_work(
+    repo: &Repository,
+    state: &RunState,
+    known: Option<&RunResult>,
+    head: &Oid,
+) -> Result<Oid, Error> {
+    let mut start =
+        known.map_or(Ok(state.private.plan.start.id.clone()), |known| known.base_commit.parse())?;
+    let mut sources = vec![state.run.base.name.as_str()];
+    if let Opening::Conflicts { commit, .. } = &state.private.opening {
+        sources.push(commit.as_str());
+    }
+    let was_merged = |commit: &Oid| {
+        known.is_some_and(|known| known.merges.iter().any(|merge| merge.source == commit.as_str()))
+    };
+    for source in sources {
+        let Some(shared) = repo.merge_base(head, source).await? else { continue };
+        if shared != start
+            && shared != *head
+            && !was_merged(&shared)
+            && !repo.reaches(&start, &shared).await?
+        {
+            start = shared;
+        }
+    }
+    Ok(start)
+}
