@@ -11,6 +11,8 @@ use muster_protocol::{
 };
 use tokio_util::sync::CancellationToken;
 
+/// Steps that follow each other closely make one report. A run's ending is never held back.
+const REPORT_PAUSE: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_secs(1);
 
 /// Runs until the link closes, or until `closing` and the hub has everything.
@@ -47,14 +49,19 @@ async fn report_runs(
     let name = nix::unistd::gethostname().unwrap_or_default().to_string_lossy().into_owned();
     let hello = Hello { link_version: LINK_VERSION, machine_id: engine.machine_id().clone(), name };
     let mut reported = link.call(hello).await?.last_revision;
-    let mut saved = engine.watch_runs();
+    let (mut saved, mut active) = (engine.watch_runs(), engine.active_runs());
     loop {
         let is_last_round = closing.is_cancelled();
         saved.mark_unchanged();
+        active.mark_unchanged();
         let runs = engine.changed_since(reported).await?;
         if let Some(revision) = runs.last().map(|run| run.revision) {
+            let is_working = runs.iter().all(|run| run.status.is_active());
             link.call(ReportRuns { runs }).await?;
             reported = revision;
+            if is_working && !is_last_round {
+                let _ = tokio::time::timeout(REPORT_PAUSE, active.changed()).await;
+            }
         } else if is_last_round {
             return Ok(());
         } else {

@@ -27,7 +27,11 @@ impl Daemon {
             .workflow(request.workflow.as_deref().unwrap_or(muster_workflows::WORKFLOWS[0].name))?;
 
         let repo = self.repository(&request.repo).await?;
-        let footing = Footing::read(&repo, &repo.head().await?, request.base.as_deref()).await?;
+        let title = naming::title(&request.task);
+        let (footing, branch) = tokio::try_join!(
+            async { Footing::read(&repo, &repo.head().await?, request.base.as_deref()).await },
+            branch_name(&repo, request.branch.as_deref(), naming::branch(&title, &id)),
+        )?;
         let config = &footing.defaults.config;
         let (check, setup) =
             footing.defaults.commands(request.check.as_deref(), request.setup.as_deref());
@@ -40,12 +44,6 @@ impl Daemon {
             .map(|agent| with_configured_model(agent, config))
             .collect::<Result<_, _>>()?;
 
-        let title = naming::title(&request.task);
-        let branch =
-            match request.branch.as_deref().map(str::trim).filter(|branch| !branch.is_empty()) {
-                Some(wanted) => unused_branch(&repo, wanted).await?,
-                None => repo.free_branch_name(&naming::branch(&title, &id)).await?,
-            };
         let mut staging = Staging::default();
         let attached = staging.attach("attachments", request.attachments.unwrap_or_default())?;
         let (snapshot, notices) = match request.uncommitted {
@@ -193,7 +191,14 @@ fn with_configured_model(mut agent: RunAgent, config: &Config) -> Result<RunAgen
     Ok(agent)
 }
 
-async fn unused_branch(repo: &Repository, wanted: &str) -> Result<String, Error> {
+async fn branch_name(
+    repo: &Repository,
+    wanted: Option<&str>,
+    default: String,
+) -> Result<String, Error> {
+    let Some(wanted) = wanted.map(str::trim).filter(|wanted| !wanted.is_empty()) else {
+        return Ok(repo.free_branch_name(&default).await?);
+    };
     let free = repo.free_branch_name(wanted).await?;
     if free != wanted {
         return Err(Error::invalid(format!("The branch name {wanted} is taken."))
