@@ -30,7 +30,7 @@ function load(key: string): unknown {
   }
 }
 
-export function readStored<T>(key: string, fallback: T): T {
+function readStored<T>(key: string, fallback: T): T {
   if (!values.has(key)) values.set(key, load(key));
   const value = values.get(key);
   return value !== null && typeof value === typeof fallback ? (value as T) : fallback;

@@ -3,7 +3,7 @@ import { X } from "lucide-react";
 import { type ComponentProps, type ReactNode, useRef } from "react";
 import { Button } from "./Button";
 import styles from "./Dialog.module.css";
-import { submitOnModEnter } from "./submit";
+import { Form } from "./Form";
 
 interface ModalProps extends ComponentProps<typeof Base.Popup> {
   onClose: () => void;
@@ -39,18 +39,7 @@ export function Dialog({ title, description, onClose, onSubmit, actions, childre
     form.current;
   return (
     <Modal onClose={onClose} initialFocus={firstField}>
-      <form
-        ref={form}
-        tabIndex={-1}
-        className={styles.form}
-        onKeyDown={submitOnModEnter}
-        onSubmit={(event) => {
-          event.preventDefault();
-          // React bubbles through portals, and a dialog may be opened from inside another form.
-          event.stopPropagation();
-          onSubmit?.();
-        }}
-      >
+      <Form ref={form} tabIndex={-1} className={styles.form} onSubmit={onSubmit}>
         <div className={styles.header}>
           <div className="grow">
             <Base.Title className={styles.title}>{title}</Base.Title>
@@ -67,7 +56,7 @@ export function Dialog({ title, description, onClose, onSubmit, actions, childre
             {actions}
           </div>
         )}
-      </form>
+      </Form>
     </Modal>
   );
 }

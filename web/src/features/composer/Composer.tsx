@@ -15,10 +15,10 @@ import { useAttachments } from "@/features/prompt/attachments";
 import { PromptBox } from "@/features/prompt/PromptBox";
 import { useAddRepository } from "@/features/repositories/actions";
 import { Button } from "@/ui/Button";
+import { Form } from "@/ui/Form";
 import { FailureNotice } from "@/ui/Notice";
 import { PageBar, PageColumn } from "@/ui/Page";
 import { Select } from "@/ui/Select";
-import { submitOnModEnter } from "@/ui/submit";
 import styles from "./Composer.module.css";
 import { afterStart, type Draft, NO_DRAFT, planOf, requestOf } from "./draft";
 import { AgentNotice, Forecast, RepositoryProblem } from "./Forecast";
@@ -113,18 +113,14 @@ export function Composer({ repository, repositories, agents }: Props) {
         <div className={styles.composer}>
           <h1>What should be done?</h1>
           <RepositoryBar repository={repository} repositories={repositories} />
-          <form
+          <Form
             className="stack"
             onKeyDown={(event) => {
-              submitOnModEnter(event);
               // Enter in one of the options must not start a run that is only half set up.
               if (event.key === "Enter" && event.target instanceof HTMLInputElement)
                 event.preventDefault();
             }}
-            onSubmit={(event) => {
-              event.preventDefault();
-              start.mutate(agent.id);
-            }}
+            onSubmit={() => start.mutate(agent.id)}
           >
             <PromptBox
               aria-label="Task"
@@ -198,7 +194,7 @@ export function Composer({ repository, repositories, agents }: Props) {
                 edit={edit}
               />
             )}
-          </form>
+          </Form>
         </div>
       </PageColumn>
     </>

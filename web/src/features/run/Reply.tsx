@@ -9,8 +9,8 @@ import { useCommands } from "@/features/commands/commands";
 import { useAttachments } from "@/features/prompt/attachments";
 import { PromptBox } from "@/features/prompt/PromptBox";
 import { Button } from "@/ui/Button";
+import { Form } from "@/ui/Form";
 import { FailureNotice } from "@/ui/Notice";
-import { submitOnModEnter } from "@/ui/submit";
 import { isActive } from "./looks";
 
 interface Props {
@@ -40,14 +40,7 @@ export function Reply({ ref, run, agent, onSent }: Props) {
   });
 
   return (
-    <form
-      className="stack"
-      onKeyDown={submitOnModEnter}
-      onSubmit={(event) => {
-        event.preventDefault();
-        send.mutate({ text, attachments: attachments.toSend });
-      }}
-    >
+    <Form className="stack" onSubmit={() => send.mutate({ text, attachments: attachments.toSend })}>
       {send.error && <FailureNotice error={send.error} />}
       <PromptBox
         ref={ref}
@@ -72,6 +65,6 @@ export function Reply({ ref, run, agent, onSent }: Props) {
           </Button>
         }
       />
-    </form>
+    </Form>
   );
 }

@@ -8,6 +8,7 @@ import { TRUST_CHOICES } from "@/features/agents/trust";
 import { usePicker } from "@/features/repositories/actions";
 import { Button } from "@/ui/Button";
 import { Field, Input } from "@/ui/Field";
+import { Form } from "@/ui/Form";
 import { FailureNotice } from "@/ui/Notice";
 import { Card, Section } from "@/ui/Page";
 import { Awaiting } from "@/ui/Placeholder";
@@ -74,12 +75,7 @@ function Limits({ machineId, settings }: Props) {
   });
   const edited = Object.keys(edits).length > 0;
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.mutate();
-      }}
-    >
+    <Form onSubmit={save.mutate}>
       <Section
         title="This machine"
         description="These hold for every run."
@@ -130,7 +126,7 @@ function Limits({ machineId, settings }: Props) {
           </Field>
         </Card>
       </Section>
-    </form>
+    </Form>
   );
 }
 

@@ -1,0 +1,31 @@
+import type { ComponentProps, KeyboardEvent } from "react";
+
+/** Presses the submit button, so that a blocked one gets to say why. */
+function submitOnModEnter(event: KeyboardEvent<HTMLFormElement>) {
+  if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  event.currentTarget.querySelector<HTMLElement>("button[type=submit]")?.click();
+}
+
+interface Props extends Omit<ComponentProps<"form">, "onSubmit"> {
+  onSubmit: (() => void) | undefined;
+}
+
+export function Form({ onSubmit, onKeyDown, ...form }: Props) {
+  return (
+    <form
+      {...form}
+      onKeyDown={(event) => {
+        submitOnModEnter(event);
+        onKeyDown?.(event);
+      }}
+      onSubmit={(event) => {
+        event.preventDefault();
+        // React bubbles through portals, and a dialog may be opened from inside another form.
+        event.stopPropagation();
+        onSubmit?.();
+      }}
+    />
+  );
+}
