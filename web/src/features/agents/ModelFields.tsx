@@ -9,16 +9,21 @@ const MODELS_FRESH_MS = 10 * 60_000;
 /** Stands for "no choice", which no model or effort can be called. */
 const DEFAULT = " ";
 
+/** Claude Code lists "whichever model is the default" as a model. */
+const CLI_DEFAULT = "default";
+
 /** The choices, with the default first and whatever is chosen now even if it is no longer offered. */
 function withDefault(
   choices: Choice<string>[],
   chosen: string,
   fallback: string | null | undefined,
 ) {
-  const unlisted = chosen !== DEFAULT && !choices.some(({ value }) => value === chosen);
+  const stated = choices.find(({ value, label }) => value === CLI_DEFAULT && label === fallback);
+  const others = choices.filter((choice) => choice !== stated);
+  const unlisted = chosen !== DEFAULT && !others.some(({ value }) => value === chosen);
   return [
-    { value: DEFAULT, label: fallback ? `Default (${fallback})` : "Default" },
-    ...choices,
+    { label: fallback ? `Default (${fallback})` : "Default", ...stated, value: DEFAULT },
+    ...others,
     ...(unlisted ? [{ value: chosen, label: chosen }] : []),
   ];
 }

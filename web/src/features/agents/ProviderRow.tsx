@@ -6,7 +6,7 @@ import { ShellCommand } from "@/ui/Copy";
 import { Sentence } from "@/ui/Sentence";
 import { Badge } from "@/ui/Status";
 import { canWork } from "./choice";
-import { PROVIDER_LOOKS, useFreshProbe } from "./health";
+import { PROVIDER_LOOKS, troubleDetail, useFreshProbe } from "./health";
 import styles from "./ProviderRow.module.css";
 
 interface Props {
@@ -18,6 +18,7 @@ interface Props {
 
 export function ProviderRow({ health, name = health.name, actions }: Props) {
   const trouble = !canWork(health);
+  const detail = trouble && troubleDetail(health);
   const facts = [name !== health.name && health.name, health.version].filter(Boolean).join(" ");
   return (
     <li className={styles.provider} aria-label={name}>
@@ -28,9 +29,9 @@ export function ProviderRow({ health, name = health.name, actions }: Props) {
       </div>
       {trouble && health.remedy && <ShellCommand command={health.remedy} />}
       {actions && <div className="row">{actions}</div>}
-      {trouble && health.detail && (health.state !== "not_installed" || !health.remedy) && (
+      {detail && (
         <p className={styles.detail}>
-          <Sentence text={health.detail} />
+          <Sentence text={detail} />
         </p>
       )}
     </li>

@@ -17,6 +17,12 @@ export const PROVIDER_LOOKS: Record<ProviderState, Look> = {
   not_installed: { word: "Not installed", icon: CircleDashed, tone: "neutral" },
 };
 
+/** What is wrong, unless the state and the remedy say it all. */
+export function troubleDetail({ name, state, detail, remedy }: ProviderStatus) {
+  const obvious = state === "not_installed" || detail === `${name} is signed out.`;
+  return obvious && remedy ? undefined : detail;
+}
+
 export interface AgentWithHealth extends Agent {
   health: ProviderStatus;
 }

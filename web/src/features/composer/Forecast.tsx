@@ -5,7 +5,7 @@ import { FolderSearch, ShieldAlert } from "lucide-react";
 import type { Failure } from "@/api/client";
 import type { ApiError, Repository, RepositoryDetails, Trust } from "@/api/schema.gen";
 import { canWork, lacksTrust } from "@/features/agents/choice";
-import { type AgentWithHealth, PROVIDER_LOOKS } from "@/features/agents/health";
+import { type AgentWithHealth, PROVIDER_LOOKS, troubleDetail } from "@/features/agents/health";
 import { CheckAgain } from "@/features/agents/ProviderRow";
 import { useRelink } from "@/features/repositories/actions";
 import { plural } from "@/text/format";
@@ -85,7 +85,7 @@ export function AgentNotice({
         action={<CheckAgain machineId={machineId} />}
       >
         <p>
-          <Sentence text={health.detail ?? ""} />
+          <Sentence text={troubleDetail(health) ?? ""} />
         </p>
         {health.remedy && <ShellCommand command={health.remedy} />}
       </Notice>

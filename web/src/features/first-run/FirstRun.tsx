@@ -25,7 +25,9 @@ function Agents({ machineId }: { machineId: string }) {
       description={
         all.some(canWork)
           ? "You have what you need. Muster uses each CLI's own sign-in."
-          : "Install one of these and sign in to it. One is enough."
+          : all.some(({ state }) => state === "signed_out")
+            ? "Sign in to one of these in a terminal, then check again."
+            : "Install one of these and sign in to it. One is enough."
       }
       action={
         <div className="row">
