@@ -6,7 +6,7 @@ import { button, choose, expect, expectStatus, region, test } from "./support/te
 
 test("a task goes from the composer to a merge", async ({ page, muster, visit }) => {
   const repo = await muster.addRepository("billing", BILLING);
-  await muster.addAgent({ turns: [FIX], models: ["small", "large"], efforts: ["low", "high"] });
+  await muster.addAgent({ turns: [FIX], models: ["default", "large"], efforts: ["low", "high"] });
   await visit("/");
   await page.getByRole("textbox", { name: "Task" }).fill("Fix rounding in invoices");
   await expect(
@@ -18,6 +18,7 @@ test("a task goes from the composer to a merge", async ({ page, muster, visit })
   await button(page, "Use full trust").click();
   await button(page, "Options").click();
   await expect(page.getByText("Configured in .muster/config.json.")).toBeVisible();
+  await expect(page.getByRole("combobox", { name: "Model" })).toHaveText(/^default$/i);
   await choose(page, "Model", "large");
   await choose(page, "Effort", "high");
   await page.getByLabel("Branch name").fill("fix/rounding");
@@ -125,6 +126,7 @@ test("a failed check is a finished run, and a reply that fixes it is offered to 
   await expect(page.getByRole("main").getByText("Check failed", { exact: true })).toBeVisible();
   await button(region(page, "Result"), /node --test failed with exit code 1/).click();
   await expect(region(page, "Output of node --test")).toContainText("2400");
+  await expect(button(page, /^Check node/)).toContainText("Did not pass");
   await audit(page, "check-failed");
 
   await page.keyboard.press("d");

@@ -15,14 +15,19 @@ test("approvals are asked one action at a time", async ({ page, openRun }) => {
       declined: [{ say: `Skipped ${title}. ` }],
     },
   });
-  await openRun({ turns: [[ask("npm install"), ask("npm publish")]] }, { ask: "always" });
+  const input = { file_path: "src/money.js", new_string: "round(x)", old_string: "floor(x)" };
+  const edit = { ask: { title: "Edit src/money.js", kind: "edit", input } };
+  await openRun({ turns: [[edit, ask("npm install"), ask("npm publish")]] }, { ask: "always" });
   const card = region(page, "Approval");
+  await expect(card.locator("[data-change]")).toHaveText(["floor(x)", "round(x)"]);
+  await audit(page, "approval");
+  await button(card, "Allow").click();
   await expect(card).toContainText("npm install");
   await expect(page).toHaveTitle(/^Needs you/);
   await expect(page.getByRole("navigation")).toContainText("1 needs you");
-  await audit(page, "approval");
   await button(card, "Allow").click();
   await expect(card).toContainText("npm publish");
+  await button(card, "Allow").dispatchEvent("click", { detail: 2 });
   await button(card, "Decline").click();
   await expectStatus(page, "Done");
   await expect(page.getByRole("article").last()).toContainText("Skipped npm publish.");
@@ -57,6 +62,22 @@ test("a run is stopped, meets a limit, and resumes with a fresh one", async ({
     verdict: "passed",
     limits: { maxCostUsd: 20 },
   });
+});
+
+test("a usage limit says when the run resumes, which can be called off", async ({
+  page,
+  muster,
+  openRun,
+}) => {
+  const message = "You have hit your usage limit. Try again in 2 hours.";
+  const { id } = await openRun({ turns: [[{ fail: { code: -32603, message } }]] });
+  const ended = region(page, "Ended early");
+  await expect(ended).toContainText("It resumes by itself at");
+  await expect(page.getByRole("navigation")).toContainText("Resumes at");
+  await audit(page, "usage-limit");
+  await button(ended, "Don't resume").click();
+  await expect(ended).not.toContainText("by itself");
+  expect(await muster.api("GET", `runs/${id}`)).toMatchObject({ resumeAt: null });
 });
 
 test("the page reconnects after the hub restarts, and the run resumes", async ({

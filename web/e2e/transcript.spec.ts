@@ -55,9 +55,8 @@ test("a transcript streams, and a message waits for the next turn", async ({
   await expect(transcript).toContainText("Looking at");
   first.open();
   await expect(transcript.locator("strong")).toHaveText("rounding");
-  await expect(transcript).not.toContainText("A cent goes missing");
-  await button(transcript, "Thinking").click();
-  await expect(transcript).toContainText("A cent goes missing");
+  await button(transcript, /^Thinking: A cent goes missing/).click();
+  await expect(transcript.getByRole("paragraph").first()).toContainText("A cent goes missing");
   await button(transcript, /Failed$/).click();
   await expect(transcript.locator("pre").last()).toHaveText("red alert");
 
@@ -65,7 +64,7 @@ test("a transcript streams, and a message waits for the next turn", async ({
   await page.keyboard.type("Keep the old name");
   await page.keyboard.press("ControlOrMeta+Enter");
   const message = page.getByRole("article").filter({ hasText: "Keep the old name" });
-  await expect(message).toContainText("Queued for the next turn");
+  await expect(message).toContainText("Queued, not yet read");
   await audit(page, "running");
   second.open();
   await expect(message).toContainText("Delivered");

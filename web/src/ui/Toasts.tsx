@@ -10,7 +10,12 @@ export const toast = (title: string) => void manager.add({ id: title, title });
 
 /** For what went wrong and has no place on the page. It stays until it is dismissed. */
 export function toastProblem(title: string, hint?: string | null) {
-  manager.add({ id: title, title, description: hint, type: "problem", timeout: 0 });
+  manager.add({ id: title, title, description: hint, type: "bad", timeout: 0 });
+}
+
+/** For what was done, but with something to know. It stays until it is dismissed. */
+export function toastWarning(title: string, description: string) {
+  manager.add({ id: title, title, description, type: "warn", timeout: 0 });
 }
 
 export const toastFailure = (error: Error) =>
@@ -22,7 +27,7 @@ function ToastList() {
       key={shown.id}
       toast={shown}
       className={styles.toast}
-      data-tone={shown.type ? "bad" : "neutral"}
+      data-tone={shown.type ?? "neutral"}
     >
       {shown.type ? <CircleAlert /> : <Info />}
       <div className="grow">

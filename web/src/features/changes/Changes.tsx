@@ -140,7 +140,7 @@ function ResultChanges({ result, place, onPlace, children }: Props & { result: R
           {(file) => (
             <Diff
               key={file.path}
-              reviewId={result.reviewId}
+              result={result}
               scope={scope}
               fingerprint={list.data.fingerprint}
               file={file}

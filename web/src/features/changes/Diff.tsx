@@ -2,11 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { useMemo, useRef } from "react";
+import { join } from "shlex";
 import { hub } from "@/api/hub";
-import type { ChangedFile, Hunk, Scope } from "@/api/schema.gen";
+import type { ChangedFile, FileDiff, RunResult, Scope } from "@/api/schema.gen";
 import { useCommands } from "@/features/commands/commands";
-import { splitPath } from "@/text/format";
-import { CopyButton } from "@/ui/Copy";
+import { shortCommit, splitPath } from "@/text/format";
+import { CopyButton, ShellCommand } from "@/ui/Copy";
+import { Notice } from "@/ui/Notice";
 import { Awaiting } from "@/ui/Placeholder";
 import { Badge } from "@/ui/Status";
 import styles from "./Diff.module.css";
@@ -19,9 +21,9 @@ const ROW_PX = 20;
 const LEAD_ROWS = 3;
 const SIGNS: Record<string, string> = { added: "+", removed: "−" };
 
-function Lines({ path, hunks }: { path: string; hunks: Hunk[] }) {
+function Lines({ diff: { file, hunks, truncated } }: { diff: FileDiff }) {
   const area = useRef<HTMLElement>(null);
-  const rows = useMemo(() => diffRows(hunks), [hunks]);
+  const rows = useMemo(() => diffRows(hunks, truncated), [hunks, truncated]);
   const widest = useMemo(
     () => rows.reduce((most, { text }) => Math.max(most, text.replaceAll("\t", "    ").length), 0),
     [rows],
@@ -62,7 +64,7 @@ function Lines({ path, hunks }: { path: string; hunks: Hunk[] }) {
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <section ref={area} className={styles.lines} aria-label={`Diff of ${path}`} tabIndex={0}>
+    <section ref={area} className={styles.lines} aria-label={`Diff of ${file.path}`} tabIndex={0}>
       <div style={{ height: virtual.getTotalSize(), minWidth: `${widest + 2 * digits + 10}ch` }}>
         {virtual.getVirtualItems().map(({ index, start }) => {
           const row = rows[index];
@@ -88,13 +90,14 @@ function Lines({ path, hunks }: { path: string; hunks: Hunk[] }) {
 }
 
 interface Props {
-  reviewId: string;
+  result: RunResult;
   scope: Scope;
   fingerprint: string;
   file: ChangedFile;
 }
 
-export function Diff({ reviewId, scope, fingerprint, file }: Props) {
+export function Diff({ result, scope, fingerprint, file }: Props) {
+  const { reviewId, baseCommit, commit } = result;
   const diff = useQuery({
     queryKey: ["diff", reviewId, scope, fingerprint, file.path],
     queryFn: () => hub.diff(reviewId, scope, file.path),
@@ -114,8 +117,28 @@ export function Diff({ reviewId, scope, fingerprint, file }: Props) {
         <Badge look={FILE_LOOKS[file.status]} />
       </div>
       {facts.length > 0 && <p className={styles.facts}>{facts.join(" ")}</p>}
+      {diff.data?.truncated && (
+        <div className={styles.facts}>
+          <Notice tone="warn" title="This diff is too long to show in full">
+            {scope === "branch" ? (
+              <ShellCommand
+                command={join([
+                  "git",
+                  "diff",
+                  shortCommit(baseCommit),
+                  shortCommit(commit),
+                  "--",
+                  file.path,
+                ])}
+              />
+            ) : (
+              "Read the rest with git, in the run's worktree."
+            )}
+          </Notice>
+        </div>
+      )}
       {diff.data ? (
-        diff.data.hunks.length > 0 && <Lines path={file.path} hunks={diff.data.hunks} />
+        diff.data.hunks.length > 0 && <Lines diff={diff.data} />
       ) : (
         <Awaiting query={diff} />
       )}

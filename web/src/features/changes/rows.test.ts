@@ -49,5 +49,5 @@ test("a file without lines says why", () => {
   );
   expect(said({ binary: true }, {})).toBe("This is a binary file, so it has no lines to show.");
   expect(said({}, { oldMode: null })).toBe("The file is empty.");
-  expect(said({}, { truncated: true })).toMatch(/^This diff is too long/);
+  expect(said({}, { truncated: true })).toBe("");
 });

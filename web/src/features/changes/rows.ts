@@ -21,7 +21,7 @@ function clip(text: string): string {
     : text;
 }
 
-export function diffRows(hunks: Hunk[]): DiffRow[] {
+export function diffRows(hunks: Hunk[], truncated = false): DiffRow[] {
   const rows: DiffRow[] = [];
   let shownTo = 1;
   for (const hunk of hunks) {
@@ -44,6 +44,7 @@ export function diffRows(hunks: Hunk[]): DiffRow[] {
     }
     shownTo = oldLine;
   }
+  if (truncated) rows.push({ kind: "note", text: "The rest of this diff is not shown" });
   return rows;
 }
 
@@ -72,6 +73,5 @@ export function describeFile({ file, oldMode, newMode, hunks, truncated }: FileD
     file.status === "conflicted" && "It has conflicts that are not resolved.",
     file.binary && "This is a binary file, so it has no lines to show.",
     noLines && (oldMode && newMode ? "Its content is the same." : "The file is empty."),
-    truncated && "This diff is too long to show in full. Use git to read the rest.",
   ].flatMap((sentence) => sentence || []);
 }

@@ -7,16 +7,16 @@ import { hub } from "@/api/hub";
 import { rememberRun } from "@/api/queries";
 import type { MergePreview, Run } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
-import { isOutdated } from "@/features/run/evidence";
-import { plural, shortCommit } from "@/text/format";
+import { shortCommit } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Checkbox, Field, FieldRow, Segments, TextArea } from "@/ui/Field";
-import { FailureNotice, Notice } from "@/ui/Notice";
+import { FailureNotice } from "@/ui/Notice";
 import { Awaiting } from "@/ui/Placeholder";
 import { Select } from "@/ui/Select";
 import { Code } from "@/ui/Sentence";
-import { toast, toastProblem } from "@/ui/Toasts";
+import { toast, toastWarning } from "@/ui/Toasts";
+import { Outlook } from "./Outlook";
 
 type Method = "merge" | "squash";
 
@@ -30,55 +30,6 @@ function obstacle({ alreadyMerged, conflicts, overlaps, into }: MergePreview): s
   if (alreadyMerged) return `${into} has this result already.`;
   if (conflicts.length > 0) return "Resolve the conflicts first.";
   return overlaps.length > 0 && "Commit or move your uncommitted edits first.";
-}
-
-function Outlook({
-  run,
-  preview,
-  onRecheck,
-}: {
-  run: Run;
-  preview: MergePreview;
-  onRecheck: () => void;
-}) {
-  const { into, conflicts, overlaps } = preview;
-  if (preview.alreadyMerged)
-    return <Notice tone="neutral" title={`\`${into}\` has this result already.`} />;
-  if (conflicts.length > 0) {
-    return (
-      <Notice
-        tone="warn"
-        title={`Conflicts with \`${into}\` in ${plural(conflicts.length, "file")}`}
-        paths={conflicts}
-      >
-        The agent can resolve them on its own branch, which is then checked again.
-      </Notice>
-    );
-  }
-  if (overlaps.length > 0) {
-    return (
-      <Notice
-        tone="warn"
-        title="Your uncommitted edits are in the way"
-        paths={overlaps}
-        action={<Button onClick={onRecheck}>Check again</Button>}
-      >
-        The merge would overwrite them. Commit or move them first.
-      </Notice>
-    );
-  }
-  const [result] = run.results;
-  const doubt =
-    (result && isOutdated(result) && "its evidence is outdated") ||
-    (run.verdict === "failed" && "its check failed") ||
-    (run.verdict === "flagged" && "it is flagged") ||
-    (run.verdict === "unknown" && "nothing has checked it");
-  return (
-    <Notice
-      tone={doubt ? "warn" : "good"}
-      title={`It merges cleanly${doubt ? `, but ${doubt}` : ""}.`}
-    />
-  );
 }
 
 export function MergeDialog({ run, onClose }: { run: Run; onClose: () => void }) {
@@ -102,12 +53,10 @@ export function MergeDialog({ run, onClose }: { run: Run; onClose: () => void })
     onSuccess: (outcome) => {
       rememberRun(outcome.run);
       setEdits(NO_EDITS);
-      toast(
-        outcome.alreadyMerged
-          ? `\`${outcome.into}\` had it already.`
-          : `Merged into \`${outcome.into}\`.`,
-      );
-      for (const warning of outcome.warnings) toastProblem(warning);
+      const { alreadyMerged, into, warnings } = outcome;
+      const landed = alreadyMerged ? `\`${into}\` had it already.` : `Merged into \`${into}\`.`;
+      if (warnings.length > 0) toastWarning(landed, warnings.join("\n"));
+      else toast(landed);
       onClose();
     },
     onError: () => previewing.refetch(),
@@ -187,6 +136,10 @@ export function MergeDialog({ run, onClose }: { run: Run; onClose: () => void })
               <Segments value={method} choices={METHODS} onChange={setMethod} />
             </Field>
           </FieldRow>
+          {error && <FailureNotice error={error} />}
+          {(!error || obstacle(preview)) && (
+            <Outlook run={run} preview={preview} onRecheck={() => previewing.refetch()} />
+          )}
           {!conflicting && !preview.alreadyMerged && (
             <>
               <Field label="Commit message">
@@ -201,10 +154,6 @@ export function MergeDialog({ run, onClose }: { run: Run; onClose: () => void })
                 onChange={setArchive}
               />
             </>
-          )}
-          {error && <FailureNotice error={error} />}
-          {(!error || obstacle(preview)) && (
-            <Outlook run={run} preview={preview} onRecheck={() => previewing.refetch()} />
           )}
         </>
       ) : (

@@ -1,8 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
+import type { MouseEvent } from "react";
 import { hub } from "@/api/hub";
 import { rememberRun } from "@/api/queries";
 import type { Approval, Run } from "@/api/schema.gen";
 import { ToolInput } from "@/features/transcript/ToolInput";
+import { shortTitle } from "@/features/transcript/tool-text";
 import { plural } from "@/text/format";
 import { revealHidden } from "@/text/hidden";
 import { Button } from "@/ui/Button";
@@ -27,7 +29,8 @@ export function ApprovalCard({
   const others = run.approvals.length - 1;
   const choice = (allow: boolean) => ({
     busy: decide.isPending && decide.variables === allow,
-    onClick: () => decide.isPending || decide.mutate(allow),
+    // The second half of a double click would land on the next action, which nobody has read.
+    onClick: ({ detail }: MouseEvent) => detail > 1 || decide.isPending || decide.mutate(allow),
   });
   return (
     <section className={styles.approval} aria-label="Approval">
@@ -36,7 +39,11 @@ export function ApprovalCard({
         <h2>{agent} asks for permission</h2>
       </div>
       <div className={`${styles.body} stack`}>
-        <p>{revealHidden(approval.title)}</p>
+        {!approval.detail.startsWith(approval.title) && (
+          <p>
+            {revealHidden(approval.detail ? shortTitle(approval.title, run.id) : approval.title)}
+          </p>
+        )}
         {approval.detail && (
           <div className={styles.detail}>
             <ToolInput input={approval.detail} />

@@ -52,7 +52,7 @@ interface Props {
   onReply: () => void;
 }
 
-export function EndedCard({ run, actions: { resume, resumeWithLimits }, onReply }: Props) {
+export function EndedCard({ run, actions: { stop, resume, resumeWithLimits }, onReply }: Props) {
   const [title, tone, next] =
     ENDINGS[run.cause ?? (run.status === "interrupted" ? "shutdown" : "error")];
   const missing = useMissingRepository(run, next === "relink");
@@ -68,7 +68,8 @@ export function EndedCard({ run, actions: { resume, resumeWithLimits }, onReply 
   };
   const [label, perform] = buttons[next];
   const reason = run.cause === "person" ? "What it had done is kept." : run.reason;
-  const resumeAt = run.resumeAt && `It resumes by itself at ${formatMoment(run.resumeAt)}.`;
+  const resumeAt =
+    run.resumeAt && `It resumes by itself at ${formatMoment(run.resumeAt)}, if Muster is running.`;
 
   return (
     <section aria-label="Ended early">
@@ -76,9 +77,16 @@ export function EndedCard({ run, actions: { resume, resumeWithLimits }, onReply 
         tone={tone}
         title={title}
         action={
-          <Button variant="primary" busy={resume.busy} onClick={perform}>
-            {label}
-          </Button>
+          <div className="row">
+            {resumeAt && (
+              <Button busy={stop.busy} onClick={stop.perform}>
+                Don't resume
+              </Button>
+            )}
+            <Button variant={resumeAt ? "plain" : "primary"} busy={resume.busy} onClick={perform}>
+              {label}
+            </Button>
+          </div>
         }
       >
         <p>

@@ -19,7 +19,7 @@ import { LineCounts } from "@/ui/LineCounts";
 import { Code, Sentence } from "@/ui/Sentence";
 import { type Look, StatusIcon } from "@/ui/Status";
 import styles from "./cards.module.css";
-import { checkEnding, isOutdated, mergeSentence } from "./evidence";
+import { checkEnding, checkedEarlier, commitNotices, mergeSentence } from "./evidence";
 import { MERGED_LOOK } from "./looks";
 
 type Mark = Omit<Look, "word">;
@@ -56,7 +56,11 @@ function Check({
     <Fact mark={outdated ? { icon: History, tone: "neutral" } : CHECK_MARKS[check.status]}>
       <Code>{check.command}</Code> {checkEnding(check)}
       {outdated && ", on an earlier commit"}.
-      {check.status === "cannot_run" && check.detail && <Sentence text={` ${check.detail}`} />}
+      {check.status === "cannot_run" && check.detail && (
+        <span className={styles.cause}>
+          <Sentence text={check.detail} />
+        </span>
+      )}
     </Fact>
   );
   return (
@@ -77,8 +81,9 @@ function Check({
 
 export function ResultCard({ run, result }: { run: Run; result: RunResult }) {
   const { evidence, totals } = result;
-  const outdated = isOutdated(result);
+  const outdated = checkedEarlier(result);
   const checks = evidence?.checks ?? [];
+  const { markers, lasting } = commitNotices(run);
   return (
     <section className={styles.card} aria-label="Result">
       <div className={styles.head}>
@@ -93,7 +98,8 @@ export function ResultCard({ run, result }: { run: Run; result: RunResult }) {
       <div className={styles.body}>
         {outdated && (
           <Fact mark={DOUBT}>
-            This evidence is outdated: the branch has changed since it was checked.
+            The branch has changed since it was checked.{" "}
+            {run.status === "done" ? "Reply" : "Resume"} to have it checked again.
           </Fact>
         )}
         {checks.map((check) => (
@@ -106,6 +112,16 @@ export function ResultCard({ run, result }: { run: Run; result: RunResult }) {
               : "This run has no check, so nothing has tested the result."}
           </Fact>
         )}
+        {markers && (
+          <Fact mark={CHECK_MARKS.failed}>
+            <Sentence text={markers} /> The result cannot be merged until they are gone.
+          </Fact>
+        )}
+        {lasting.map((notice) => (
+          <Fact key={notice} mark={DOUBT}>
+            <Sentence text={notice} />
+          </Fact>
+        ))}
         {result.merges.map((merge) => (
           <Fact key={merge.at} mark={merge.status === "merged" ? MERGED_LOOK : DOUBT}>
             <Sentence text={mergeSentence(merge, result.commit)} />.{" "}

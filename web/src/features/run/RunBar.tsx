@@ -8,6 +8,7 @@ import { Menu } from "@/ui/Menu";
 import { PageBar } from "@/ui/Page";
 import { toast } from "@/ui/Toasts";
 import type { RunActions } from "./actions";
+import { doubtAbout } from "./evidence";
 import { endedEarly, isActive, isMerged } from "./looks";
 
 interface Props {
@@ -37,6 +38,7 @@ export function RunBar({ run, actions, lead, children }: Props) {
   const more = [
     landed && { label: "Merge into another branch", icon: GitMerge, perform: merge.perform },
     resumable && { label: "Resume with fresh limits", icon: Gauge, perform: resumeWithLimits },
+    copying("task", run.task),
     copying("branch name", result?.branch),
     copying("worktree's path", result?.worktree),
     copying("run's id", run.id),
@@ -76,11 +78,7 @@ export function RunBar({ run, actions, lead, children }: Props) {
       )}
       {result && !isActive(run) && !landed && (
         <Button
-          variant={
-            run.status === "done" && run.verdict !== "failed" && !merge.blocked
-              ? "primary"
-              : "plain"
-          }
+          variant={merge.blocked || (run.check ? doubtAbout(run) : resumable) ? "plain" : "primary"}
           icon={GitMerge}
           collapses
           shortcut="m"

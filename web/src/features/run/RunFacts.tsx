@@ -4,7 +4,7 @@ import { useNow } from "@/browser/time";
 import { formatCost, formatCount, formatDuration, formatTokens } from "@/text/format";
 import { Badge } from "@/ui/Status";
 import { stepMs } from "./conversation";
-import { isActive, isMerged, MERGED_LOOK, STATUS_LOOKS, VERDICT_LOOKS } from "./looks";
+import { isActive, isMerged, MERGED_LOOK, STATUS_LOOKS, verdictLook } from "./looks";
 import styles from "./RunPage.module.css";
 
 export function RunBadges({ run }: { run: Run }) {
@@ -14,7 +14,7 @@ export function RunBadges({ run }: { run: Run }) {
       <span role="status" aria-label="Status" className="row">
         <Badge look={STATUS_LOOKS[run.status]} />
       </span>
-      {result && !isActive(run) && <Badge look={VERDICT_LOOKS[run.verdict]} />}
+      {result && !isActive(run) && <Badge look={verdictLook(run)} />}
       {isMerged(result) && <Badge look={MERGED_LOOK} />}
       {run.archived && <Badge look={{ word: "Archived", icon: Archive, tone: "neutral" }} />}
       {run.demo && (

@@ -8,15 +8,16 @@ import {
   SquareTerminal,
 } from "lucide-react";
 import { type RefObject, useEffect, useRef, useState } from "react";
-import type { Step, StepKind } from "@/api/schema.gen";
+import type { Run, Step, StepKind } from "@/api/schema.gen";
 import { useNow } from "@/browser/time";
 import { Transcript } from "@/features/transcript/Transcript";
 import { formatCost, formatDuration, formatTokens } from "@/text/format";
 import { Fold } from "@/ui/Fold";
 import { Code, Sentence } from "@/ui/Sentence";
-import { StatusIcon } from "@/ui/Status";
+import { type Look, StatusIcon } from "@/ui/Status";
 import { isUnderWay, stepMs } from "./conversation";
-import { STATUS_LOOKS } from "./looks";
+import { couldNotRun } from "./evidence";
+import { CANNOT_RUN_LOOK, STATUS_LOOKS } from "./looks";
 import styles from "./Thread.module.css";
 
 const KINDS: Record<StepKind, { word: string; icon: LucideIcon; worthWatching: boolean }> = {
@@ -29,21 +30,33 @@ const KINDS: Record<StepKind, { word: string; icon: LucideIcon; worthWatching: b
 
 /** The agent or the command. The other kinds' titles only repeat the kind. */
 function subject({ kind, title, detail }: Step) {
-  if (kind === "setup" || kind === "check") return <Code>{title}</Code>;
+  if (kind === "check") return <Code>{title}</Code>;
+  if (kind === "setup") return !detail?.includes(`\`${title}\``) && <Code>{title}</Code>;
   if (kind === "turn") return detail ? `${title}:` : title;
   return detail ? null : kind === "worktree" && title;
 }
 
+/** A step that went as planned has no word, unless it is a check. */
+function stepLook(run: Run, { id, kind, status, detail }: Step): Look {
+  const plain: Look = { word: "", icon: KINDS[kind].icon, tone: "neutral" };
+  if (status === "done") return kind === "check" ? { ...plain, word: "Passed" } : plain;
+  if (kind !== "check" || status !== "failed") return STATUS_LOOKS[status];
+  // Only the last check has an outcome. An earlier one that ran says how "It" ended.
+  const ran = couldNotRun(run.results[0])?.stepId !== id && detail?.startsWith("It ");
+  return ran ? { ...STATUS_LOOKS.failed, word: "Did not pass" } : CANNOT_RUN_LOOK;
+}
+
 interface Props {
-  runId: string;
+  run: Run;
   step: Step;
   /** Whether the person is at the end of the conversation. */
   following: RefObject<boolean>;
 }
 
-export function StepRow({ runId, step, following }: Props) {
+export function StepRow({ run, step, following }: Props) {
   const live = isUnderWay(step);
-  const watch = step.status === "running" && KINDS[step.kind].worthWatching;
+  const endedTheRun = run.cause === "setup_failed" && step === run.steps.at(-1);
+  const watch = endedTheRun || (step.status === "running" && KINDS[step.kind].worthWatching);
   const [open, setOpen] = useState(watch);
   const touched = useRef(false);
   const now = useNow(live ? 1000 : null);
@@ -56,13 +69,10 @@ export function StepRow({ runId, step, following }: Props) {
   const touch = () => {
     touched.current = true;
   };
-  const done = step.status === "done";
-  const look = done
-    ? { icon: KINDS[step.kind].icon, tone: "neutral" as const }
-    : STATUS_LOOKS[step.status];
+  const look = stepLook(run, step);
   const tokens = step.usage ? step.usage.inputTokens + step.usage.outputTokens : 0;
   const facts = [
-    !done && STATUS_LOOKS[step.status].word,
+    look.word,
     tokens > 0 && formatTokens(tokens),
     step.usage?.costUsd && formatCost(step.usage.costUsd),
     (step.endedAt || live) && formatDuration(stepMs(step, now)),
@@ -101,7 +111,7 @@ export function StepRow({ runId, step, following }: Props) {
       <Fold summary={summary} note={notices} open={open} onOpenChange={setOpen}>
         <div className={`${styles.stepInside} stack`}>
           <Transcript
-            runId={runId}
+            runId={run.id}
             stepId={step.id}
             label={`Transcript of ${step.kind}: ${step.title}`}
             live={live}

@@ -1,9 +1,10 @@
+import { Link } from "@tanstack/react-router";
 import { ArrowDown, Bot, Paperclip, User } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import type { Delivery, Run } from "@/api/schema.gen";
 import { useFollowEnd } from "@/browser/follow";
 import { formatMoment, splitPath } from "@/text/format";
-import { Button } from "@/ui/Button";
+import { Button, buttonLook } from "@/ui/Button";
 import { Chips } from "@/ui/Chips";
 import { Markdown } from "@/ui/Markdown";
 import { Notice } from "@/ui/Notice";
@@ -18,7 +19,7 @@ import { StepRow } from "./StepRow";
 import styles from "./Thread.module.css";
 
 const DELIVERIES: Record<Delivery, string> = {
-  queued: "Queued for the next turn",
+  queued: "Queued, not yet read",
   steered: "Joined the running turn",
   delivered: "Delivered",
 };
@@ -80,9 +81,7 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
           {conversation(run).map((part) => {
             switch (part.type) {
               case "step":
-                return (
-                  <StepRow key={part.key} runId={run.id} step={part.step} following={following} />
-                );
+                return <StepRow key={part.key} run={run} step={part.step} following={following} />;
               case "answer":
                 return (
                   <Said key={part.key} agent={agent} at={part.step.endedAt}>
@@ -103,7 +102,15 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
           })}
           <div className={styles.cards}>
             {run.status === "queued" && (
-              <Notice tone="neutral" title="Waiting for a free slot">
+              <Notice
+                tone="neutral"
+                title="Waiting for a free slot"
+                action={
+                  <Link to="/settings" {...buttonLook()}>
+                    Change the slots
+                  </Link>
+                }
+              >
                 It goes on by itself when other work on this machine ends.
               </Notice>
             )}

@@ -1,10 +1,42 @@
 // Evidence in sentences. None may claim more than was run, on the tree that it was run on.
 
-import type { CheckOutcome, Merge, RunResult } from "@/api/schema.gen";
+import type { CheckOutcome, Merge, Run, RunResult } from "@/api/schema.gen";
 import { formatDuration, shortCommit } from "@/text/format";
 
-export const isOutdated = ({ evidence, tree }: RunResult) =>
-  Boolean(evidence) && evidence?.tree !== tree;
+const isOutdated = ({ evidence, tree }: RunResult) => Boolean(evidence) && evidence?.tree !== tree;
+
+/** A check really ran, but on another tree. */
+export const checkedEarlier = (result: RunResult | undefined) =>
+  result !== undefined && isOutdated(result) && result.evidence?.verdict !== "unknown";
+
+export const couldNotRun = (result: RunResult | undefined) =>
+  result?.evidence?.checks.find(({ status }) => status === "cannot_run");
+
+/** Why a person should think twice before merging, as a clause. */
+export function doubtAbout({ status, verdict, results: [result] }: Run): string | false {
+  if (verdict === "failed") return "its check failed";
+  if (verdict === "flagged") return "it is flagged";
+  if (couldNotRun(result)) return "its check could not run";
+  if (checkedEarlier(result)) return "it has changed since it was checked";
+  if (verdict === "unknown") return "nothing has checked it";
+  return status !== "done" && "the run did not finish";
+}
+
+const isAboutMarkers = (notice: string) => notice.startsWith("Conflict markers remain");
+
+/**
+ * What the commit steps said that bears on the result. Every commit looks for conflict markers
+ * again, so only the last can speak of those; the rest is said once and stays true.
+ */
+export function commitNotices({ steps, results: [result] }: Pick<Run, "steps" | "results">) {
+  const commits = steps.filter(({ kind, status }) => kind === "commit" && status === "done");
+  const current = result && isOutdated(result) ? undefined : commits.at(-1);
+  const said = new Set(commits.flatMap(({ notices }) => notices));
+  return {
+    markers: current?.notices.find(isAboutMarkers),
+    lasting: [...said].filter((notice) => !isAboutMarkers(notice)),
+  };
+}
 
 /** What follows the command's name. */
 export function checkEnding({ status, durationMs, exitCode }: CheckOutcome): string {
@@ -21,7 +53,7 @@ export function checkEnding({ status, durationMs, exitCode }: CheckOutcome): str
     case "timed_out":
       return `was stopped after ${took} without finishing`;
     case "cannot_run":
-      return "could not run here";
+      return "could not run, so nothing has tested this result";
   }
 }
 

@@ -7,15 +7,20 @@ import {
   CirclePause,
   CircleStop,
   CircleX,
+  Clock,
   Flag,
   GitMerge,
   Hand,
+  History,
   LoaderCircle,
   ShieldCheck,
   ShieldX,
+  TriangleAlert,
 } from "lucide-react";
 import type { Run, RunResult, RunStatus, Verdict } from "@/api/schema.gen";
+import { formatMoment } from "@/text/format";
 import type { Look } from "@/ui/Status";
+import { checkedEarlier, couldNotRun } from "./evidence";
 
 export const STATUS_LOOKS: Record<RunStatus, Look> = {
   queued: { word: "Queued", icon: CircleDashed, tone: "neutral" },
@@ -27,13 +32,23 @@ export const STATUS_LOOKS: Record<RunStatus, Look> = {
   interrupted: { word: "Interrupted", icon: CirclePause, tone: "warn" },
 };
 
-export const VERDICT_LOOKS: Record<Verdict, Look> = {
+const VERDICT_LOOKS: Record<Verdict, Look> = {
   verified: { word: "Verified", icon: ShieldCheck, tone: "good" },
   passed: { word: "Check passed", icon: ShieldCheck, tone: "good" },
   flagged: { word: "Flagged", icon: Flag, tone: "warn" },
   failed: { word: "Check failed", icon: ShieldX, tone: "bad" },
   unknown: { word: "Not checked", icon: CircleHelp, tone: "neutral" },
 };
+
+export const CANNOT_RUN_LOOK: Look = { word: "Could not run", icon: TriangleAlert, tone: "warn" };
+
+/** Says why a verdict is unknown, where that is not for want of a check. */
+export function verdictLook({ verdict, results: [result] }: Run): Look {
+  if (verdict === "unknown" && couldNotRun(result))
+    return { ...CANNOT_RUN_LOOK, word: "Check could not run" };
+  if (checkedEarlier(result)) return { word: "Check outdated", icon: History, tone: "warn" };
+  return VERDICT_LOOKS[verdict];
+}
 
 export const MERGED_LOOK: Look = { word: "Merged", icon: GitMerge, tone: "accent" };
 
@@ -51,8 +66,10 @@ export const isMerged = (result: RunResult | undefined) =>
 export function runLook(run: Run): Look {
   if (run.cause === "blocked" && !isActive(run))
     return { ...STATUS_LOOKS.waiting, word: "Needs an answer" };
+  if (run.resumeAt)
+    return { word: `Resumes at ${formatMoment(run.resumeAt)}`, icon: Clock, tone: "neutral" };
   if (run.status !== "done") return STATUS_LOOKS[run.status];
   if (isMerged(run.results[0])) return MERGED_LOOK;
-  const verdict = VERDICT_LOOKS[run.verdict];
+  const verdict = verdictLook(run);
   return { ...verdict, word: `Done · ${verdict.word}` };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Merge, Message, RunResult, Step } from "@/api/schema.gen";
 import { conversation } from "./conversation";
-import { isOutdated, mergeSentence } from "./evidence";
+import { checkedEarlier, commitNotices, mergeSentence } from "./evidence";
 import { isMerged } from "./looks";
 
 test("a message sits before the turn that it opened, inside one that it joined, or last", () => {
@@ -37,7 +37,7 @@ test("evidence and merges of an earlier commit are not claimed for the result", 
     evidence: { tree: "t1" },
     merges: [merge],
   } as RunResult;
-  expect([isOutdated(result), isMerged(result)]).toEqual([true, false]);
+  expect([checkedEarlier(result), isMerged(result)]).toEqual([true, false]);
   expect(mergeSentence(merge, "new")).toBe(
     "An earlier commit was squashed into `main` as `abcdef0`",
   );
@@ -45,4 +45,12 @@ test("evidence and merges of an earlier commit are not claimed for the result", 
   expect(isMerged({ ...result, merges: [{ ...merge, source: "new", status: "unknown" }] })).toBe(
     false,
   );
+});
+
+test("conflict markers are reported for the last commit only, and other notices for good", () => {
+  const [markers, whole] = ["Conflict markers remain in: a.js.", "Look at which side was kept."];
+  const commit = (...notices: string[]) => ({ kind: "commit", status: "done", notices }) as Step;
+  const said = (...steps: Step[]) => commitNotices({ steps, results: [] });
+  expect(said(commit(whole), commit(markers, whole))).toEqual({ markers, lasting: [whole] });
+  expect(said(commit(markers, whole), commit())).toEqual({ lasting: [whole] });
 });

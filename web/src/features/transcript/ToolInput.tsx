@@ -1,33 +1,27 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a part or a line is nothing but its place
+
+import { Fragment } from "react";
 import { revealHidden } from "@/text/hidden";
 import styles from "./Transcript.module.css";
-
-/** The fields of a JSON object, so that a command or a file's text reads without its escapes. */
-function fieldsOf(input: string): [name: string, value: string][] {
-  try {
-    const parsed: unknown = input.startsWith("{") ? JSON.parse(input) : {};
-    return Object.entries(parsed ?? {}).map(([name, value]) => [
-      name,
-      typeof value === "string" ? value : JSON.stringify(value, null, 2),
-    ]);
-  } catch {
-    return [];
-  }
-}
+import { inputParts } from "./tool-text";
 
 /** What a tool was or would be given, with nothing left out. */
 export function ToolInput({ input }: { input: string }) {
-  const fields = fieldsOf(input);
-  if (fields.length === 0) return <pre>{revealHidden(input)}</pre>;
   return (
-    <dl className={styles.fields}>
-      {fields.map(([name, value]) => (
-        <div key={name}>
-          <dt>{revealHidden(name)}</dt>
-          <dd>
-            <pre>{revealHidden(value)}</pre>
-          </dd>
-        </div>
+    <div className={styles.input}>
+      {inputParts(input).map(({ name, lines }, part) => (
+        <Fragment key={part}>
+          {name !== undefined && <span>{revealHidden(name)}</span>}
+          <pre>
+            {lines.map(({ text, change }, line) => (
+              <span key={line} data-change={change}>
+                {revealHidden(text)}
+                {"\n"}
+              </span>
+            ))}
+          </pre>
+        </Fragment>
       ))}
-    </dl>
+    </div>
   );
 }

@@ -57,7 +57,7 @@ export function Transcript({ runId, stepId, label, live }: Props) {
             </Button>
           )}
           {rows.map((row) => (
-            <TranscriptRow key={row.key} row={row} live={live} />
+            <TranscriptRow key={row.key} runId={runId} row={row} live={live} />
           ))}
           {!stretch && !error && <Loading />}
           {stretch && rows.length === 0 && (

@@ -25,6 +25,7 @@ import { Badge, type Look, StatusIcon } from "@/ui/Status";
 import type { Row, ToolRow } from "./fold";
 import { ToolInput } from "./ToolInput";
 import styles from "./Transcript.module.css";
+import { shortTitle } from "./tool-text";
 
 const TOOL_ICONS: Record<ToolKind, LucideIcon> = {
   read: FileText,
@@ -41,6 +42,9 @@ const TOOL_ENDINGS: Record<ToolStatus, Look | null> = {
   declined: { word: "Declined", icon: Ban, tone: "warn" },
 };
 
+/** The first line, without the stars that make it a heading. */
+const gist = (thinking: string) => /.{1,200}/.exec(thinking.trimStart())?.[0].replaceAll("**", "");
+
 export const Output = ({ text }: { text: string }) => <pre>{plainOutput(text)}</pre>;
 
 function Folded({
@@ -50,7 +54,7 @@ function Folded({
   children,
 }: {
   icon: LucideIcon;
-  title: string;
+  title: ReactNode;
   ending?: Look | null;
   children: ReactNode;
 }) {
@@ -68,12 +72,18 @@ function Folded({
   );
 }
 
-function Tool({ row: { call, result }, live }: { row: ToolRow; live: boolean }) {
+interface Props<R> {
+  runId: string;
+  row: R;
+  live: boolean;
+}
+
+function Tool({ runId, row: { call, result }, live }: Props<ToolRow>) {
   const icon = live && !result ? LoaderCircle : TOOL_ICONS[call?.kind ?? "other"];
   return (
     <Folded
       icon={icon}
-      title={call?.title ?? "The result of an earlier tool call"}
+      title={call ? shortTitle(call.title, runId) : "The result of an earlier tool call"}
       ending={result && TOOL_ENDINGS[result.status]}
     >
       {call && <ToolInput input={call.input || call.title} />}
@@ -91,7 +101,7 @@ function Remark({ icon, children }: { icon: LucideIcon; children: ReactNode }) {
   );
 }
 
-export function TranscriptRow({ row, live }: { row: Row; live: boolean }) {
+export function TranscriptRow({ runId, row, live }: Props<Row>) {
   switch (row.type) {
     case "text":
       return (
@@ -102,10 +112,17 @@ export function TranscriptRow({ row, live }: { row: Row; live: boolean }) {
     case "output":
       return <Output text={row.text} />;
     case "tool":
-      return <Tool row={row} live={live} />;
+      return <Tool runId={runId} row={row} live={live} />;
     case "thinking":
       return (
-        <Folded icon={Brain} title="Thinking">
+        <Folded
+          icon={Brain}
+          title={
+            <>
+              Thinking: <span className="muted">{gist(row.text)}</span>
+            </>
+          }
+        >
           <Markdown text={row.text} />
         </Folded>
       );
@@ -126,7 +143,7 @@ export function TranscriptRow({ row, live }: { row: Row; live: boolean }) {
     case "approval":
       return (
         <Remark icon={row.allowed ? CircleCheck : Ban}>
-          {row.allowed ? "Allowed" : "Declined"}: {row.title}
+          {row.allowed ? "Allowed" : "Declined"}: {shortTitle(row.title, runId)}
         </Remark>
       );
     case "notice":

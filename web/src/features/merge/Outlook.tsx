@@ -1,0 +1,62 @@
+// What a merge would do, and everything that a person should know before they go ahead.
+
+import type { MergePreview, Run } from "@/api/schema.gen";
+import { commitNotices, doubtAbout } from "@/features/run/evidence";
+import { plural } from "@/text/format";
+import { Button } from "@/ui/Button";
+import { Notice } from "@/ui/Notice";
+import { Sentence } from "@/ui/Sentence";
+
+export function Outlook({
+  run,
+  preview,
+  onRecheck,
+}: {
+  run: Run;
+  preview: MergePreview;
+  onRecheck: () => void;
+}) {
+  const { into, conflicts, overlaps } = preview;
+  const { markers, lasting } = commitNotices(run);
+  if (preview.alreadyMerged)
+    return <Notice tone="neutral" title={`\`${into}\` has this result already.`} />;
+  if (conflicts.length > 0) {
+    return (
+      <Notice
+        tone="warn"
+        title={`Conflicts with \`${into}\` in ${plural(conflicts.length, "file")}`}
+        paths={conflicts}
+      >
+        {markers && "The result still holds conflict markers. "}
+        The agent can resolve them on its own branch, which is then checked again.
+      </Notice>
+    );
+  }
+  if (overlaps.length > 0) {
+    return (
+      <Notice
+        tone="warn"
+        title="Your uncommitted edits are in the way"
+        paths={overlaps}
+        action={<Button onClick={onRecheck}>Check again</Button>}
+      >
+        The merge would overwrite them. Commit or move them first.
+      </Notice>
+    );
+  }
+  // The preview can find a commit made by hand before the run on the page has heard of it.
+  const moved = preview.commit !== run.results[0]?.commit && "its branch has moved";
+  const doubt = moved || doubtAbout(run) || (lasting.length > 0 && "read this first");
+  return (
+    <Notice
+      tone={doubt ? "warn" : "good"}
+      title={`It merges cleanly${doubt ? `, but ${doubt}` : ""}.`}
+    >
+      {lasting.map((notice) => (
+        <p key={notice}>
+          <Sentence text={notice} />
+        </p>
+      ))}
+    </Notice>
+  );
+}
