@@ -30,10 +30,19 @@ fn is_withheld(name: &str) -> bool {
     is_secret || GIT_LOCATIONS.contains(&name)
 }
 
+/// What `cargo run` sets for Muster itself would override a repository's own choice of toolchain.
+fn is_from_cargo_run(name: &str) -> bool {
+    ["CARGO_PKG_", "CARGO_MANIFEST_", "RUSTUP_TOOLCHAIN", "OUT_DIR"]
+        .iter()
+        .any(|start| name.starts_with(start))
+}
+
 pub(crate) fn withheld_names() -> Vec<OsString> {
-    env::vars_os()
-        .map(|(name, _)| name)
-        .filter(|name| name.to_str().is_some_and(is_withheld))
+    let under_cargo = env::var_os("CARGO_PKG_NAME").is_some();
+    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    names
+        .filter(|name| is_withheld(name) || under_cargo && is_from_cargo_run(name))
+        .map(OsString::from)
         .collect()
 }
 

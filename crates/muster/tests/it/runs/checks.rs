@@ -109,9 +109,11 @@ fn a_check_gets_a_port_and_no_secret_and_its_servers_end_with_it() {
     let muster = muster()
         .env("MUSTER_BACKUP_PASSWORD", "secret")
         .env("CARGO_TARGET_DIR", "/shared")
+        .env("CARGO_PKG_NAME", "muster")
+        .env("RUSTUP_TOOLCHAIN", "musters-own")
         .env("MINE", "kept");
     let scene = Scene::with(muster, broken_repo(), json!({"turns": [[fix()]]}));
-    let check = r#"sleep 600 & echo $!; test "$PORT" -gt 1023 -a "$MINE$MUSTER_BACKUP_PASSWORD$CARGO_TARGET_DIR" = kept"#;
+    let check = r#"sleep 600 & echo $!; test "$PORT" -gt 1023 -a "$MINE$MUSTER_BACKUP_PASSWORD$CARGO_TARGET_DIR$RUSTUP_TOOLCHAIN" = kept"#;
     let run = scene.run(json!({"check": check}));
     assert_ended(&run, "done", "passed");
     assert!(!is_alive(
