@@ -1,7 +1,7 @@
 // Each test has a hub of its own, and fails on any error in the console or request to another host.
 
 import { test as base, expect, type Page } from "@playwright/test";
-import type { NewRun } from "@/api/schema.gen";
+import type { NewRun, Review } from "@/api/schema.gen";
 import { BILLING } from "./billing";
 import { Muster, type Script } from "./muster";
 
@@ -15,6 +15,8 @@ interface Fixtures {
   visit: (path: string) => Promise<void>;
   /** Starts a run in the billing repository and opens it. */
   openRun: (script: Script, run?: Partial<NewRun>) => Promise<{ id: string; repo: string }>;
+  /** Opens the review of a folder, with a query such as `layout=inline`, and waits for its bar. */
+  openReview: (path: string, search?: string) => Promise<Review>;
 }
 
 export const test = base.extend<Fixtures>({
@@ -57,6 +59,13 @@ export const test = base.extend<Fixtures>({
       const { id } = await muster.startRun({ task: "Fix rounding in invoices", repo, ...run });
       await visit(`/runs/${id}`);
       return { id, repo };
+    }),
+  openReview: ({ page, muster, visit }, provide) =>
+    provide(async (path, search) => {
+      const review = await muster.api<Review>("POST", "reviews", { path });
+      await visit(`/reviews/${review.id}${search ? `?${search}` : ""}`);
+      await expect(page.getByRole("heading", { name: review.name })).toBeAttached();
+      return review;
     }),
 });
 
