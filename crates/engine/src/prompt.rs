@@ -2,7 +2,7 @@
 //! data in a block that it cannot close.
 
 use minijinja::{Environment, UndefinedBehavior, syntax::SyntaxConfig, value::Serde};
-use muster_protocol::Error;
+use muster_protocol::{Error, fence};
 use serde::Serialize;
 
 pub fn render(template: &str, values: &impl Serialize) -> Result<String, Error> {
@@ -14,12 +14,6 @@ pub fn render(template: &str, values: &impl Serialize) -> Result<String, Error> 
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.add_filter("fence", |text: String| fence(&text));
     Ok(environment.render_str(template, Serde(values)).map_err(failed)?.trim().to_owned())
-}
-
-fn fence(text: &str) -> String {
-    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let bar = "`".repeat(longest_run.max(2) + 1);
-    format!("{bar}text\n{}\n{bar}", text.trim_end())
 }
 
 /// The reason in an answer whose last line starts with `BLOCKED:`, in plain or bold type.

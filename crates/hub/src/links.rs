@@ -11,11 +11,11 @@ use muster_protocol::{
     Change, Error, ErrorCode, MachineId, clip,
     limit::NAME_BYTES,
     link::{
-        DaemonRequest, Hello, HubRequest, LINK_VERSION, ReportRuns, Request, TranscriptGrew,
-        Welcome,
+        DaemonRequest, Hello, HubRequest, LINK_VERSION, ReportRuns, Request, ReviewTouched,
+        TranscriptGrew, Welcome,
     },
 };
-use muster_store::MachineRecord;
+use muster_store::{Audience, MachineRecord};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
@@ -102,6 +102,7 @@ impl Peer {
                 HubRequest::Hello(request) => reply(request, |hello| self.greet(link, hello)).await,
                 HubRequest::ReportRuns(request) => reply(request, |runs| self.store(runs)).await,
                 HubRequest::TranscriptGrew(request) => reply(request, |grew| self.tell(grew)).await,
+                HubRequest::ReviewTouched(request) => reply(request, |it| self.nudge(it)).await,
             }
         });
         work.await.unwrap_or_else(|_| crate::http::bug().into())
@@ -145,7 +146,17 @@ impl Peer {
         // A run that is not stored yet has no readers, and its first report will fetch them.
         if let Some(project) = store.project_of_run(&machine.id, &grew.run).await? {
             let change = Change::Transcript { run_id: grew.run, seq: grew.seq };
-            store.announce(&machine.workspace_id, Some(project), change);
+            store.announce(&machine.workspace_id, Audience::Project(project), change);
+        }
+        Ok(())
+    }
+
+    async fn nudge(&self, touched: ReviewTouched) -> Result<(), Error> {
+        let (machine, store) = (self.machine()?, &self.hub.store);
+        let review = store.review(&machine.workspace_id, &touched.review).await?;
+        if let Some(review) = review.filter(|review| review.machine_id == machine.id) {
+            let change = Change::Review { review_id: review.id };
+            store.announce(&machine.workspace_id, review.audience, change);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::RunId;
+use crate::{ReviewId, RunId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -22,6 +22,23 @@ pub enum Change {
         run_id: RunId,
         seq: u64,
     },
+    /// What a review shows may have changed. Not stored, and sent once: read the review to hear
+    /// of the next change.
+    #[serde(rename_all = "camelCase")]
+    Review {
+        review_id: ReviewId,
+    },
+    /// The reader's own viewed marks. Not stored.
+    #[serde(rename_all = "camelCase")]
+    Viewed {
+        review_id: ReviewId,
+    },
+    #[serde(rename_all = "camelCase")]
+    Comments {
+        review_id: ReviewId,
+    },
+    /// The list of reviewed folders.
+    Reviews,
     Projects,
     Agents,
     Machines,

@@ -73,6 +73,7 @@ ids! {
     AgentId "agt_" "agent",
     ApprovalId "apr_" "approval",
     ChannelId "chn_" "channel",
+    CommentId "cmt_" "comment",
     MachineId "mch_" "machine",
     MemberId "mbr_" "member",
     MessageId "msg_" "message",

@@ -4,6 +4,8 @@
 //! them, so a field may be added but never renamed or dropped.
 
 mod agent;
+mod comment;
+mod diff;
 mod error;
 mod event;
 mod evidence;
@@ -21,6 +23,8 @@ mod transcript;
 mod workspace;
 
 pub use agent::*;
+pub use comment::*;
+pub use diff::*;
 pub use error::*;
 pub use event::*;
 pub use evidence::*;

@@ -21,6 +21,12 @@ pub const MESSAGE_BYTES: usize = 48 * MIB;
 pub const EVENT_TEXT_BYTES: usize = 64 * KIB;
 pub const TRANSCRIPT_PAGE_EVENTS: u32 = 500;
 pub const RUN_PAGE_ROWS: u32 = 200;
+/// A comment on a review, or a reply to one.
+pub const REMARK_BYTES: usize = 32 * KIB;
+/// The comments and replies of one review.
+pub const REVIEW_REMARKS: u64 = 2000;
+/// The files that one request marks as viewed.
+pub const MARKED_PATHS: usize = 10_000;
 
 /// Refuses text that is blank or too long. `what` opens the sentence, as in "The task".
 pub fn check_text(what: &str, text: &str) -> Result<(), Error> {

@@ -96,11 +96,28 @@ requests! {
         ResolveConflicts { run: RunId, resolution: NewResolution } -> Run, SLOW;
         SetArchived { run: RunId, archived: bool } -> Run, HOOKS;
 
-        ReadSnapshot { target: ReviewTarget, comparison: Comparison } -> ReviewSnapshot, READ;
-        ReadFingerprint { target: ReviewTarget, comparison: Comparison } -> ReviewFingerprint, READ;
-        ReadFiles { target: ReviewTarget, comparison: Comparison, query: FileListQuery } -> FileList, READ;
-        ReadDiff { target: ReviewTarget, comparison: Comparison, path: String } -> FileDiff, READ;
-        ReadPatch { target: ReviewTarget, comparison: Comparison, path: String } -> Base64, READ;
+        /// Finds what a review of `path` would show, checks its refs, and starts to read it.
+        OpenReview {
+            path: String, allow: bool, kind: Option<ReviewKind>, defaults: ReviewDefaults
+        } -> ReviewedFolder, SLOW;
+        ReadSnapshot { reading: Reading } -> ReviewSnapshot, READ;
+        ReadFingerprint { reading: Reading } -> ReviewFingerprint, READ;
+        ReadView { reading: Reading, query: ViewQuery } -> ReviewView, READ;
+        ReadFiles { reading: Reading, query: FileListQuery } -> FileList, READ;
+        ReadDiff { reading: Reading, path: String } -> FileDiff, READ;
+        ReadPatch { reading: Reading, path: String } -> Base64, READ;
+        /// The bytes of one side of a changed file.
+        ReadVersion { reading: Reading, path: String, side: Side } -> Base64, READ;
+        FindLines { reading: Reading, text: String } -> FoundLines, READ;
+        ReadChoices { reading: Reading } -> ReviewChoices, READ;
+        ReadMarks { reading: Reading } -> ViewedMarks, READ;
+        MarkViewed { reading: Reading, marks: NewMarks } -> ViewedMarks, READ;
+        /// Keeps the content at `spot`, so that a comment can follow it.
+        AnchorComment { reading: Reading, spot: Spot } -> Anchor, READ;
+        PlaceAnchors { reading: Reading, anchors: Vec<Anchor> } -> Places, READ;
+        ReadTree { reading: Reading, path: String } -> DirectoryListing, READ;
+        ReadBytes { reading: Reading, path: String } -> Base64, READ;
+        ReadFile { reading: Reading, path: String } -> FileVersion, READ;
     }
 }
 
@@ -112,6 +129,8 @@ requests! {
         /// Runs that changed, by rising revision. Sending one twice is harmless.
         ReportRuns { runs: Vec<Run> } -> (), READ;
         TranscriptGrew { run: RunId, seq: u64 } -> (), READ;
+        /// Files or refs moved under a review that has been read since it was last touched.
+        ReviewTouched { review: ReviewId } -> (), READ;
     }
 }
 
@@ -134,4 +153,30 @@ pub struct OpenedRepository {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ReviewTarget {
     Result { run: RunId, name: String },
+    Folder(ReviewedFolder),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReviewedFolder {
+    /// With links resolved.
+    pub path: String,
+    pub name: String,
+    pub kind: ReviewKind,
+    pub defaults: ReviewDefaults,
+}
+
+/// Who reads which review, and how.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    pub review: ReviewId,
+    pub target: ReviewTarget,
+    pub reader: MemberId,
+    pub comparison: Comparison,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Places {
+    pub fingerprint: String,
+    /// One for each anchor.
+    pub places: Vec<Place>,
 }

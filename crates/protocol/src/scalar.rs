@@ -68,3 +68,10 @@ pub fn clip(text: &str, max_bytes: usize) -> String {
     }
     format!("{}…", &text[..text.floor_char_boundary(max_bytes.saturating_sub('…'.len_utf8()))])
 }
+
+/// `text` as data in a Markdown block that it cannot close.
+pub fn fence(text: &str) -> String {
+    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let bar = "`".repeat(longest_run.max(2) + 1);
+    format!("{bar}text\n{}\n{bar}", text.trim_end())
+}

@@ -127,16 +127,43 @@ CREATE TABLE run_terms (
 CREATE TABLE reviews (
     id TEXT PRIMARY KEY,
     workspace_id TEXT NOT NULL REFERENCES workspaces (id),
-    project_id TEXT NOT NULL REFERENCES projects (id),
+    -- A result is its project's, and a folder is the machine's owner's alone.
+    project_id TEXT REFERENCES projects (id),
+    member_id TEXT REFERENCES members (id),
     machine_id TEXT NOT NULL REFERENCES machines (id),
-    target TEXT NOT NULL
+    target TEXT NOT NULL,
+    -- A folder's kind and path.
+    folder TEXT,
+    -- Rises with each folder that the member opens. Null for one that is not on their list.
+    opened BIGINT,
+    UNIQUE (machine_id, folder)
+);
+CREATE INDEX reviews_by_member ON reviews (member_id, opened);
+
+-- Comments and their replies. A comment is its own first remark.
+CREATE TABLE remarks (
+    id TEXT PRIMARY KEY,
+    review_id TEXT NOT NULL REFERENCES reviews (id),
+    -- Rises within the review.
+    seq BIGINT NOT NULL,
+    comment_id TEXT NOT NULL,
+    author_id TEXT NOT NULL REFERENCES members (id),
+    text TEXT NOT NULL,
+    -- Null for a reply.
+    anchor TEXT,
+    resolved BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    edited_at BIGINT,
+    sent_at BIGINT,
+    UNIQUE (review_id, seq)
 );
 
 CREATE TABLE events (
     workspace_id TEXT NOT NULL REFERENCES workspaces (id),
     seq BIGINT NOT NULL,
-    -- Only those who may see this project are told. Everybody is when it is null.
+    -- Only this member, or those who may see this project, are told. With neither, everybody is.
     project_id TEXT,
+    member_id TEXT,
     change TEXT NOT NULL,
     PRIMARY KEY (workspace_id, seq)
 ) /* WITHOUT ROWID */;

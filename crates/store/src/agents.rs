@@ -3,7 +3,7 @@
 use muster_protocol::{Agent, AgentId, Change, Error, ModelChoice, Timestamp, WorkspaceId};
 
 use crate::{
-    Store,
+    Audience, Store,
     database::{Params, Sql},
     value::Row,
 };
@@ -83,7 +83,7 @@ impl Store {
         let mut write = self.write(workspace).await?;
         let changed = write.sql.first(statement, params, read).await?;
         if changed.is_some() {
-            write.log(None, Change::Agents).await?;
+            write.log(Audience::Workspace, Change::Agents).await?;
         }
         write.commit().await?;
         Ok(changed)

@@ -1,24 +1,45 @@
 //! Each workspace's log of changes. A write holds its workspace's row from start to commit, so
 //! cursors have no gaps and rise in the order of commits.
 
-use muster_protocol::{Change, Error, ProjectId, WorkspaceId};
+use muster_protocol::{Change, Error, MemberId, ProjectId, WorkspaceId};
 use tokio::sync::broadcast;
 
 use crate::{
     Store,
     database::{Sql, Transaction},
-    value::json,
+    value::{Row, json},
 };
 
 /// A reader can always resume from this many events back.
 pub const KEPT_EVENTS: u64 = 2000;
 const PRUNE_EVERY: u64 = 100;
 
+/// Who may know of something.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Audience {
+    Workspace,
+    Project(ProjectId),
+    /// Not even those who administer the workspace.
+    Member(MemberId),
+}
+
+impl Audience {
+    pub(crate) fn read(row: &Row) -> Result<Self, Error> {
+        let project = row.optional("project_id")?.map(Self::Project);
+        Ok(row.optional("member_id")?.map(Self::Member).or(project).unwrap_or(Self::Workspace))
+    }
+}
+
+impl From<&ProjectId> for Audience {
+    fn from(project: &ProjectId) -> Self {
+        Self::Project(project.clone())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
     pub workspace_id: WorkspaceId,
-    /// Only those who may see this project may be told.
-    pub project_id: Option<ProjectId>,
+    pub audience: Audience,
     /// Absent for a change that is not logged.
     pub cursor: Option<u64>,
     pub change: Change,
@@ -64,15 +85,15 @@ impl Store {
     }
 
     /// Tells subscribers of a change without logging it.
-    pub fn announce(&self, workspace: &WorkspaceId, project: Option<ProjectId>, change: Change) {
+    pub fn announce(&self, workspace: &WorkspaceId, audience: Audience, change: Change) {
         let workspace_id = workspace.clone();
-        self.notices.send(Notice { workspace_id, project_id: project, cursor: None, change }).ok();
+        self.notices.send(Notice { workspace_id, audience, cursor: None, change }).ok();
     }
 
     /// Logs a change to something that is not stored, such as a machine's being online.
     pub async fn log(&self, workspace: &WorkspaceId, change: Change) -> Result<(), Error> {
         let mut write = self.write(workspace).await?;
-        write.log(None, change).await?;
+        write.log(Audience::Workspace, change).await?;
         write.commit().await
     }
 
@@ -97,7 +118,7 @@ impl Store {
             .all(query, &[workspace, &cursor], |row| {
                 Ok(Notice {
                     workspace_id: row.get("workspace_id")?,
-                    project_id: row.optional("project_id")?,
+                    audience: Audience::read(row)?,
                     cursor: Some(row.get("seq")?),
                     change: row.json("change")?,
                 })
@@ -109,13 +130,19 @@ impl Store {
 }
 
 impl Write {
-    pub async fn log(&mut self, project: Option<&ProjectId>, change: Change) -> Result<(), Error> {
+    pub async fn log(&mut self, audience: Audience, change: Change) -> Result<(), Error> {
         self.last_event += 1;
         let seq = self.last_event;
+        let (project, member) = match &audience {
+            Audience::Workspace => (None, None),
+            Audience::Project(project) => (Some(project.as_str()), None),
+            Audience::Member(member) => (None, Some(member.as_str())),
+        };
         self.sql
             .execute(
-                "INSERT INTO events (workspace_id, seq, project_id, change) VALUES ($1, $2, $3, $4)",
-                &[&self.workspace, &seq, &project.map(ProjectId::as_str), &json(&change)?],
+                "INSERT INTO events (workspace_id, seq, project_id, member_id, change)
+                 VALUES ($1, $2, $3, $4, $5)",
+                &[&self.workspace, &seq, &project, &member, &json(&change)?],
             )
             .await?;
         if seq.is_multiple_of(PRUNE_EVERY) {
@@ -124,7 +151,7 @@ impl Write {
         }
         self.logged.push(Notice {
             workspace_id: self.workspace.clone(),
-            project_id: project.cloned(),
+            audience,
             cursor: Some(seq),
             change,
         });

@@ -5,6 +5,7 @@
 
 mod agents;
 mod channels;
+mod comments;
 mod credentials;
 mod database;
 mod events;
@@ -24,13 +25,14 @@ use muster_protocol::Error;
 use tokio::sync::broadcast;
 
 pub use channels::ThreadRoot;
+pub use comments::RemarkRecord;
 pub use credentials::{Credential, CredentialKind, NewCredential};
-pub use events::{Backlog, KEPT_EVENTS, Notice};
+pub use events::{Audience, Backlog, KEPT_EVENTS, Notice};
 pub use location::StoreLocation;
 pub use machines::MachineRecord;
 pub use members::{Member, WorkspaceRole};
 pub use projects::ProjectRole;
-pub use reviews::Review;
+pub use reviews::ReviewRecord;
 
 use database::Database;
 

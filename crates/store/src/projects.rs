@@ -2,7 +2,7 @@
 
 use muster_protocol::{Change, Error, Project, ProjectId, Timestamp};
 
-use crate::{Member, Store, database::Sql, events::Write, value::word_column};
+use crate::{Audience, Member, Store, database::Sql, events::Write, value::word_column};
 
 /// From least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,6 +123,6 @@ impl Write {
         let upsert = "INSERT INTO project_members (member_id, project_id, role) VALUES ($1, $2, $3)
                       ON CONFLICT (member_id, project_id) DO UPDATE SET role = $3";
         self.sql.execute(upsert, &[&to.id, project, &role]).await?;
-        self.log(Some(project), Change::Projects).await
+        self.log(Audience::from(project), Change::Projects).await
     }
 }

@@ -7,7 +7,7 @@ use muster_protocol::{
     link::OpenedRepository,
 };
 
-use crate::{Member, Store, database::Sql, events::Write, value::Row};
+use crate::{Audience, Member, Store, database::Sql, events::Write, value::Row};
 
 fn read(row: &Row) -> Result<Repository, Error> {
     Ok(Repository {
@@ -81,7 +81,7 @@ impl Store {
         let mut write = self.write(workspace).await?;
         let remove = "UPDATE repositories SET removed = 1 WHERE workspace_id = $1 AND id = $2";
         write.sql.execute(remove, &[workspace, &repository.id]).await?;
-        write.log(Some(&repository.project_id), Change::Projects).await?;
+        write.log(Audience::from(&repository.project_id), Change::Projects).await?;
         write.commit().await
     }
 
@@ -104,7 +104,7 @@ impl Store {
             .all(update, &[&from.machine_id, &from.path, &to.path, &to.name], read)
             .await?;
         for repository in &moved {
-            write.log(Some(&repository.project_id), Change::Projects).await?;
+            write.log(Audience::from(&repository.project_id), Change::Projects).await?;
         }
         write.commit().await?;
         Ok(Repository { path: to.path.clone(), name: to.name.clone(), ..from.clone() })
@@ -154,7 +154,7 @@ impl Write {
             .sql
             .first(upsert, &[&id, &self.workspace, project, machine, name, path, &now], read)
             .await?;
-        self.log(Some(project), Change::Projects).await?;
+        self.log(Audience::from(project), Change::Projects).await?;
         held.ok_or_else(|| Error::internal("The database did not keep the repository."))
     }
 }

@@ -8,7 +8,7 @@ use muster_protocol::{
 };
 
 use crate::{
-    MachineRecord, Store,
+    Audience, MachineRecord, Store,
     database::Sql,
     events::Write,
     members::member,
@@ -83,7 +83,7 @@ impl Write {
         for result in &run.results {
             self.index_review(&run, result).await?;
         }
-        self.log(Some(&run.project_id), Change::Run { run_id: run.id.clone() }).await?;
+        self.log(Audience::from(&run.project_id), Change::Run { run_id: run.id.clone() }).await?;
         Ok(run)
     }
 

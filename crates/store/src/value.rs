@@ -2,8 +2,8 @@
 //! treat alike, and text is escaped because PostgreSQL cannot hold NUL.
 
 use muster_protocol::{
-    AgentId, ChannelId, Error, MachineId, MemberId, MessageId, ProjectId, RepositoryId, ReviewId,
-    RunId, Timestamp, TokenId, WorkspaceId,
+    AgentId, ChannelId, CommentId, Error, MachineId, MemberId, MessageId, ProjectId, RepositoryId,
+    ReviewId, RunId, Timestamp, TokenId, WorkspaceId,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Row as _, postgres::PgRow, sqlite::SqliteRow};
@@ -125,6 +125,12 @@ impl Column for u64 {
     }
 }
 
+impl Column for Timestamp {
+    fn read(row: &Row, name: &str) -> Result<Option<Self>, Error> {
+        Ok(i64::read(row, name)?.map(Self::from_millis))
+    }
+}
+
 macro_rules! id_columns {
     ($($id:ident)*) => {$(
         impl Param for $id {
@@ -143,8 +149,8 @@ macro_rules! id_columns {
 }
 
 id_columns! {
-    AgentId ChannelId MachineId MemberId MessageId ProjectId RepositoryId ReviewId RunId TokenId
-    WorkspaceId
+    AgentId ChannelId CommentId MachineId MemberId MessageId ProjectId RepositoryId ReviewId RunId
+    TokenId WorkspaceId
 }
 
 /// Stores each variant of an enum as a word.

@@ -379,6 +379,127 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspaceId}/reviews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The last 200 folders that the caller reviewed */
+        get: operations["list_reviews"];
+        put?: never;
+        /**
+         * Review a repository or a folder
+         * @description Opening it again answers with the same review, and replaces its defaults.
+         */
+        post: operations["open_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a review is of */
+        get: operations["get_review"];
+        put?: never;
+        post?: never;
+        /**
+         * Take a folder off the list
+         * @description Its id, its comments and its viewed marks stay.
+         */
+        delete: operations["remove_review"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/choices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The refs, commits and turns that can be compared
+         * @description Only for the machine's owner.
+         */
+        get: operations["get_review_choices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A review's comments, each placed in the comparison */
+        get: operations["list_comments"];
+        put?: never;
+        /**
+         * Comment on a file, a line or a range of lines
+         * @description Pass the `fingerprint` that was read, so that the lines are the ones that were seen.
+         */
+        post: operations["add_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/comments/{commentId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete a reply, or a comment with its replies
+         * @description A maintainer may delete any. Others may delete their own, unless somebody else has replied.
+         */
+        delete: operations["delete_comment"];
+        options?: never;
+        head?: never;
+        /** Edit a comment or a reply, or resolve or reopen a comment */
+        patch: operations["change_comment"];
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/comments/{commentId}/replies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reply to a comment */
+        post: operations["add_reply"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/diff": {
         parameters: {
             query?: never;
@@ -391,6 +512,23 @@ export interface paths {
          * @description With `format=patch`, the answer is text that `git apply` accepts.
          */
         get: operations["get_review_diff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A file in a directory, decoded for reading */
+        get: operations["get_review_file"];
         put?: never;
         post?: never;
         delete?: never;
@@ -416,6 +554,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/find": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find a text in the whole change */
+        get: operations["find_review_lines"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/fingerprint": {
         parameters: {
             query?: never;
@@ -433,6 +588,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/prompt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Write comments as a prompt for an agent */
+        post: operations["write_comment_prompt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The bytes of a file in a directory */
+        get: operations["read_review_bytes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/send": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send comments to the agent that made a result
+         * @description They go as one message to its run, which continues the agent's session.
+         */
+        post: operations["send_comments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/snapshot": {
         parameters: {
             query?: never;
@@ -444,6 +653,78 @@ export interface paths {
         get: operations["get_review_snapshot"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/tree": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The entries of a folder in a directory */
+        get: operations["list_review_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/version": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The bytes of one side of a changed file */
+        get: operations["get_review_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All that a first screen needs, from one state */
+        get: operations["get_review_view"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/reviews/{reviewId}/viewed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The files that the caller has marked as viewed */
+        get: operations["get_viewed_marks"];
+        put?: never;
+        /**
+         * Mark files as viewed, or take the mark off
+         * @description Pass the `fingerprint` that was read, so that a later edit does not count as viewed.
+         */
+        post: operations["mark_viewed"];
         delete?: never;
         options?: never;
         head?: never;
@@ -713,6 +994,16 @@ export interface components {
         AgentList: {
             agents: components["schemas"]["Agent"][];
         };
+        /** @description Where a comment was written. */
+        Anchor: {
+            /** @description The lines as they were, up to 4 KiB. */
+            excerpt: string;
+            /** @description The branch that was being reviewed; empty in a directory. */
+            headRef: string;
+            spot: components["schemas"]["Spot"];
+            /** @description Names that version of the file on its machine. */
+            version: string;
+        };
         /** @description What failed, and what to do about it. Both are whole sentences for a person. */
         ApiError: {
             code: components["schemas"]["ErrorCode"];
@@ -777,6 +1068,21 @@ export interface components {
             /** @enum {string} */
             type: "transcript";
         } | {
+            reviewId: components["schemas"]["ReviewId"];
+            /** @enum {string} */
+            type: "review";
+        } | {
+            reviewId: components["schemas"]["ReviewId"];
+            /** @enum {string} */
+            type: "viewed";
+        } | {
+            reviewId: components["schemas"]["ReviewId"];
+            /** @enum {string} */
+            type: "comments";
+        } | {
+            /** @enum {string} */
+            type: "reviews";
+        } | {
             /** @enum {string} */
             type: "projects";
         } | {
@@ -798,11 +1104,36 @@ export interface components {
             /** Format: int64 */
             additions: number;
             binary: boolean;
+            /** @description The same for the same two versions, in any state of the review. */
+            contentId: string;
+            /**
+             * Format: int32
+             * @description Its unchanged lines in those hunks.
+             */
+            context: number;
             /** Format: int64 */
             deletions: number;
+            /** @description A lockfile, or a file that a program wrote. */
+            generated?: boolean;
+            /**
+             * Format: int32
+             * @description With three unchanged lines around each edit, the diff has this many hunks.
+             */
+            hunks: number;
+            moves?: components["schemas"]["Move"][];
             oldPath?: string | null;
+            /**
+             * Format: int32
+             * @description Its removed lines that have an added line beside them in a split layout.
+             */
+            paired: number;
+            /** @description A byte that is not UTF-8 is written as U+FFFD and two hex digits. */
             path: string;
+            /** @description Why the file cannot be shown. */
+            problem?: string | null;
+            staged?: boolean;
             status: components["schemas"]["FileStatus"];
+            unstaged?: boolean;
         };
         ChannelId: string;
         CheckOutcome: {
@@ -821,8 +1152,48 @@ export interface components {
         };
         /** @enum {string} */
         CheckStatus: "passed" | "failed" | "flaky" | "timed_out" | "cannot_run";
+        Comment: {
+            anchor: components["schemas"]["Anchor"];
+            id: components["schemas"]["CommentId"];
+            place?: components["schemas"]["Place"] | null;
+            /** @description The comment itself, under the same id, and then its replies. */
+            remarks: components["schemas"]["Remark"][];
+            resolved: boolean;
+        };
+        CommentChange: {
+            /** @description Not for a reply. */
+            resolved?: boolean | null;
+            /** @description Only for its author. */
+            text?: string | null;
+        };
+        CommentChoice: {
+            /** @description By default the open comments, less those that the agent already has. */
+            commentIds?: components["schemas"]["CommentId"][] | null;
+            /** @description Goes before the comments. */
+            note?: string | null;
+        };
+        CommentId: string;
+        CommentList: {
+            /** @description Oldest first. */
+            comments: components["schemas"]["Comment"][];
+            /** @description The state in which the comments were placed. */
+            fingerprint?: string | null;
+        };
+        CommentPrompt: {
+            /** Format: int32 */
+            comments: number;
+            text: string;
+        };
+        CommitSummary: {
+            author: string;
+            committedAt: components["schemas"]["Timestamp"];
+            id: string;
+            subject: string;
+        };
         /** @enum {string} */
         ComparisonMode: "common_base" | "direct";
+        /** @enum {string} */
+        ContentKind: "text" | "image" | "binary" | "link" | "submodule" | "lfs_pointer" | "too_large" | "unreadable";
         /** @enum {string} */
         Delivery: "queued" | "steered" | "delivered";
         /** @description Whether a machine has what runs need. */
@@ -832,11 +1203,40 @@ export interface components {
         };
         /** @enum {string} */
         DiffFormat: "json" | "patch";
-        DiffLine: {
-            kind: components["schemas"]["LineKind"];
-            /** @description The file ends here without a line break. */
-            noNewline: boolean;
-            text: string;
+        DirectoryEntry: {
+            /**
+             * Format: int64
+             * @description For a file, as is `modifiedAt`.
+             */
+            bytes?: number | null;
+            kind: components["schemas"]["EntryKind"];
+            modifiedAt?: components["schemas"]["Timestamp"] | null;
+            name: string;
+        };
+        DirectoryListing: {
+            /** @description Folders first, then by name. */
+            entries: components["schemas"]["DirectoryEntry"][];
+            /**
+             * Format: int32
+             * @description How many entries a `.gitignore` names. They cannot be read.
+             */
+            ignored: number;
+            /** @description There are more than these 10,000. */
+            truncated: boolean;
+        };
+        /**
+         * @description `removed` lines from line `old` on became `added` lines from line `new` on. Where a count is 0,
+         *     the line is the one after the gap.
+         */
+        Edit: {
+            /** Format: int32 */
+            added: number;
+            /** Format: int32 */
+            new: number;
+            /** Format: int32 */
+            old: number;
+            /** Format: int32 */
+            removed: number;
         };
         Entry: {
             text: string;
@@ -887,6 +1287,11 @@ export interface components {
             /** @enum {string} */
             type: "unrecognised";
         };
+        /**
+         * @description Only files and directories can be opened: a link is never followed.
+         * @enum {string}
+         */
+        EntryKind: "directory" | "file" | "link" | "other";
         /** @description The body of every failed HTTP answer. */
         ErrorBody: {
             error: components["schemas"]["ApiError"];
@@ -909,15 +1314,14 @@ export interface components {
             verdict: components["schemas"]["Verdict"];
         };
         FileDiff: {
+            /** @description In order. Every other line is the same on both sides, apart from ignored whitespace. */
+            edits: components["schemas"]["Edit"][];
             file: components["schemas"]["ChangedFile"];
             fingerprint: string;
-            hunks: components["schemas"]["Hunk"][];
-            newMode?: string | null;
-            /** @description Git's mode of each side, such as `100644`; absent where the file does not exist. */
-            oldMode?: string | null;
-            /** @description The diff is longer than `hunks` shows. */
-            truncated: boolean;
+            new?: components["schemas"]["FileVersion"] | null;
+            old?: components["schemas"]["FileVersion"] | null;
         };
+        /** @description Up to 5,000 files, ordered by path. A cursor goes on in the state of its first page. */
         FileList: {
             files: components["schemas"]["ChangedFile"][];
             fingerprint: string;
@@ -925,6 +1329,24 @@ export interface components {
         };
         /** @enum {string} */
         FileStatus: "added" | "modified" | "deleted" | "renamed" | "copied" | "type_changed" | "untracked" | "conflicted";
+        FileVersion: {
+            /** Format: int64 */
+            bytes: number;
+            /** @description Such as `UTF-16LE`; absent for UTF-8. */
+            encoding?: string | null;
+            kind: components["schemas"]["ContentKind"];
+            /** Format: int32 */
+            lines: number;
+            /** @description Git's mode, such as `100644`. */
+            mode: string;
+            /**
+             * Format: int32
+             * @description Present when `text` holds only some lines, starting with this one.
+             */
+            partialFrom?: number | null;
+            /** @description With its line endings as they are. Only a line feed ends a line. */
+            text: string;
+        };
         Folder: {
             isRepository: boolean;
             name: string;
@@ -938,17 +1360,22 @@ export interface components {
             /** @description There are more folders than are listed. */
             truncated: boolean;
         };
+        FoundLine: {
+            /** Format: int32 */
+            line: number;
+            path: string;
+            /** @description An unchanged line counts as `new`. */
+            side: components["schemas"]["Side"];
+        };
+        /** @description The lines of the diffs that hold a text, in the order of an inline diff. */
+        FoundLines: {
+            fingerprint: string;
+            lines: components["schemas"]["FoundLine"][];
+            /** @description There are more than these 5,000. */
+            truncated: boolean;
+        };
         Health: {
             version: string;
-        };
-        Hunk: {
-            /** @description The enclosing declaration, when git finds one. */
-            heading: string;
-            lines: components["schemas"]["DiffLine"][];
-            /** Format: int32 */
-            newStart: number;
-            /** Format: int32 */
-            oldStart: number;
         };
         IntegrityFinding: {
             detail: string;
@@ -990,8 +1417,6 @@ export interface components {
              */
             maxTokens?: number | null;
         };
-        /** @enum {string} */
-        LineKind: "context" | "added" | "removed";
         Machine: {
             id: components["schemas"]["MachineId"];
             name: string;
@@ -1102,6 +1527,18 @@ export interface components {
         ModelList: {
             models: components["schemas"]["Model"][];
         };
+        /** @description Changed lines that stand, apart from their indentation, on the other side somewhere else. */
+        Move: {
+            /** Format: int32 */
+            line: number;
+            /** Format: int32 */
+            lines: number;
+            /** Format: int32 */
+            otherLine: number;
+            otherPath: string;
+            /** @description `old` for lines that left, and `new` for lines that arrived. */
+            side: components["schemas"]["Side"];
+        };
         NewAgent: {
             /** @description Instead of `provider`: the program and arguments of an ACP agent. */
             command?: string[] | null;
@@ -1110,6 +1547,22 @@ export interface components {
             model?: string | null;
             name: string;
             provider?: string | null;
+        };
+        NewComment: {
+            /** Format: int32 */
+            endLine?: number | null;
+            /**
+             * Format: int32
+             * @description Absent for the whole file.
+             */
+            line?: number | null;
+            path: string;
+            side?: components["schemas"]["Side"] | null;
+            text: string;
+        };
+        NewMarks: {
+            paths: string[];
+            viewed: boolean;
         };
         NewMerge: {
             /**
@@ -1137,6 +1590,9 @@ export interface components {
         NewProject: {
             name: string;
         };
+        NewReply: {
+            text: string;
+        };
         NewRepository: {
             machineId?: components["schemas"]["MachineId"] | null;
             /** @description Any folder inside the repository. */
@@ -1147,6 +1603,15 @@ export interface components {
         NewResolution: {
             /** @default null */
             into?: string | null;
+        };
+        NewReview: {
+            baseRef?: string | null;
+            comparisonMode?: components["schemas"]["ComparisonMode"] | null;
+            headRef?: string | null;
+            kind?: components["schemas"]["ReviewKind"] | null;
+            machineId?: components["schemas"]["MachineId"] | null;
+            /** @description An absolute path. A folder in a repository stands for the whole repository. */
+            path: string;
         };
         NewRun: {
             /** @description An agent's name or id. By default, the first that can work at this trust. */
@@ -1195,6 +1660,12 @@ export interface components {
         PathList: {
             paths: string[];
         };
+        Place: {
+            spot: components["schemas"]["Spot"];
+            state: components["schemas"]["PlaceState"];
+        };
+        /** @enum {string} */
+        PlaceState: "current" | "outdated" | "elsewhere";
         Probe: {
             detail: string;
             hint?: string | null;
@@ -1253,6 +1724,15 @@ export interface components {
         Relink: {
             path: string;
         };
+        Remark: {
+            author: string;
+            authorId: components["schemas"]["MemberId"];
+            createdAt: components["schemas"]["Timestamp"];
+            editedAt?: components["schemas"]["Timestamp"] | null;
+            id: components["schemas"]["CommentId"];
+            sentAt?: components["schemas"]["Timestamp"] | null;
+            text: string;
+        };
         Repository: {
             id: components["schemas"]["RepositoryId"];
             machineId: components["schemas"]["MachineId"];
@@ -1280,22 +1760,72 @@ export interface components {
             /** @default null */
             limits?: components["schemas"]["Limits"] | null;
         };
+        Review: {
+            defaults: components["schemas"]["ReviewDefaults"];
+            id: components["schemas"]["ReviewId"];
+            kind: components["schemas"]["ReviewKind"];
+            machineId: components["schemas"]["MachineId"];
+            /** @description The folder's name, or the result's. */
+            name: string;
+            /** @description Where a reviewed folder is. */
+            path?: string | null;
+            runId?: components["schemas"]["RunId"] | null;
+        };
+        /** @description What else a review can compare. */
+        ReviewChoices: {
+            /** @description Most recently changed first, as are the two below; up to 1,000 of each. */
+            branches: string[];
+            /** @description Newest first, up to 200: those of the change, or the latest ones if it has none. */
+            commits: components["schemas"]["CommitSummary"][];
+            remoteBranches: string[];
+            tags: string[];
+            /** @description The turns that made a result, oldest first. Compare their commits with `direct`. */
+            turns: components["schemas"]["TurnChange"][];
+        };
+        /** @description What a review compares unless its reader asks for something else. */
+        ReviewDefaults: {
+            baseRef?: string | null;
+            comparisonMode?: components["schemas"]["ComparisonMode"] | null;
+            headRef?: string | null;
+        };
         ReviewFingerprint: {
             fingerprint: string;
         };
         ReviewId: string;
         /** @enum {string} */
         ReviewKind: "git_repo" | "directory";
+        ReviewList: {
+            /** @description Most recently opened first. */
+            reviews: components["schemas"]["Review"][];
+        };
+        /** @description A directory has empty refs, and counts its files in `totals`. */
         ReviewSnapshot: {
+            /** @description Where the change is measured from: with `common_base`, the merge base. */
             baseCommit?: string | null;
             baseRef: string;
+            /** @description The head is checked out, so that `all` takes in the working tree. */
+            checkedOut: boolean;
             comparisonMode: components["schemas"]["ComparisonMode"];
+            /** @description The working tree has changes that are not committed. */
             dirty: boolean;
             fingerprint: string;
             headCommit?: string | null;
+            /** @description By default the branch that is checked out, or `HEAD` when none is. */
             headRef: string;
             kind: components["schemas"]["ReviewKind"];
+            /** @description Files cannot be watched here, so a change shows after a few seconds. */
+            polling: boolean;
+            scope: components["schemas"]["Scope"];
             totals: components["schemas"]["ChangeTotals"];
+        };
+        /** @description All that a first screen needs, from one state. A directory has only its snapshot. */
+        ReviewView: {
+            /** @description Skips generated and viewed files. The text of a long file is partial. */
+            diffs: components["schemas"]["FileDiff"][];
+            files: components["schemas"]["ChangedFile"][];
+            marks: components["schemas"]["ViewedMarks"];
+            nextCursor?: string | null;
+            snapshot: components["schemas"]["ReviewSnapshot"];
         };
         /** @description One agent's name, or several. */
         RoleAgents: string | string[];
@@ -1374,10 +1904,27 @@ export interface components {
         /** @enum {string} */
         RunStatus: "queued" | "running" | "waiting" | "done" | "stopped" | "failed" | "interrupted";
         /** @enum {string} */
-        Scope: "branch" | "working" | "all";
+        Scope: "branch" | "working" | "all" | "staged" | "unstaged";
+        /** @enum {string} */
+        Side: "old" | "new";
         SignInLink: {
             expiresAt: components["schemas"]["Timestamp"];
             url: string;
+        };
+        /** @description A file, a line of it, or a range of lines. */
+        Spot: {
+            /**
+             * Format: int32
+             * @description The same as `line` for one line.
+             */
+            endLine?: number | null;
+            /**
+             * Format: int32
+             * @description Absent for the whole file.
+             */
+            line?: number | null;
+            path: string;
+            side: components["schemas"]["Side"];
         };
         Step: {
             /** @description A turn's final message. */
@@ -1437,6 +1984,16 @@ export interface components {
          * @enum {string}
          */
         Trust: "safe" | "standard" | "trusted" | "full";
+        TurnChange: {
+            baseCommit: string;
+            headCommit: string;
+            /**
+             * Format: int32
+             * @description Counts the run's turns from 1.
+             */
+            number: number;
+            title: string;
+        };
         Usage: {
             /** Format: int64 */
             cachedTokens: number;
@@ -1455,6 +2012,18 @@ export interface components {
         };
         /** @enum {string} */
         Verdict: "verified" | "passed" | "flagged" | "failed" | "unknown";
+        /** @description The reader's own marks. */
+        ViewedMarks: {
+            /** @description Files that were viewed, and have been edited since. */
+            changed: string[];
+            /**
+             * Format: int64
+             * @description How many files the comparison has, whatever `sinceViewed` leaves out.
+             */
+            files: number;
+            /** @description Files whose change is the one that was viewed. */
+            viewed: string[];
+        };
         WorkspaceId: string;
     };
     responses: {
@@ -1566,6 +2135,7 @@ export interface components {
 export type Agent = components['schemas']['Agent'];
 export type AgentId = components['schemas']['AgentId'];
 export type AgentList = components['schemas']['AgentList'];
+export type Anchor = components['schemas']['Anchor'];
 export type ApiError = components['schemas']['ApiError'];
 export type Approval = components['schemas']['Approval'];
 export type ApprovalAnswer = components['schemas']['ApprovalAnswer'];
@@ -1581,12 +2151,23 @@ export type ChangedFile = components['schemas']['ChangedFile'];
 export type ChannelId = components['schemas']['ChannelId'];
 export type CheckOutcome = components['schemas']['CheckOutcome'];
 export type CheckStatus = components['schemas']['CheckStatus'];
+export type Comment = components['schemas']['Comment'];
+export type CommentChange = components['schemas']['CommentChange'];
+export type CommentChoice = components['schemas']['CommentChoice'];
+export type CommentId = components['schemas']['CommentId'];
+export type CommentList = components['schemas']['CommentList'];
+export type CommentPrompt = components['schemas']['CommentPrompt'];
+export type CommitSummary = components['schemas']['CommitSummary'];
 export type ComparisonMode = components['schemas']['ComparisonMode'];
+export type ContentKind = components['schemas']['ContentKind'];
 export type Delivery = components['schemas']['Delivery'];
 export type Diagnosis = components['schemas']['Diagnosis'];
 export type DiffFormat = components['schemas']['DiffFormat'];
-export type DiffLine = components['schemas']['DiffLine'];
+export type DirectoryEntry = components['schemas']['DirectoryEntry'];
+export type DirectoryListing = components['schemas']['DirectoryListing'];
+export type Edit = components['schemas']['Edit'];
 export type Entry = components['schemas']['Entry'];
+export type EntryKind = components['schemas']['EntryKind'];
 export type ErrorBody = components['schemas']['ErrorBody'];
 export type ErrorCode = components['schemas']['ErrorCode'];
 export type Event = components['schemas']['Event'];
@@ -1594,15 +2175,16 @@ export type Evidence = components['schemas']['Evidence'];
 export type FileDiff = components['schemas']['FileDiff'];
 export type FileList = components['schemas']['FileList'];
 export type FileStatus = components['schemas']['FileStatus'];
+export type FileVersion = components['schemas']['FileVersion'];
 export type Folder = components['schemas']['Folder'];
 export type FolderListing = components['schemas']['FolderListing'];
+export type FoundLine = components['schemas']['FoundLine'];
+export type FoundLines = components['schemas']['FoundLines'];
 export type Health = components['schemas']['Health'];
-export type Hunk = components['schemas']['Hunk'];
 export type IntegrityFinding = components['schemas']['IntegrityFinding'];
 export type IntegritySeverity = components['schemas']['IntegritySeverity'];
 export type IssuedToken = components['schemas']['IssuedToken'];
 export type Limits = components['schemas']['Limits'];
-export type LineKind = components['schemas']['LineKind'];
 export type Machine = components['schemas']['Machine'];
 export type MachineId = components['schemas']['MachineId'];
 export type MachineList = components['schemas']['MachineList'];
@@ -1618,16 +2200,23 @@ export type MessageId = components['schemas']['MessageId'];
 export type Model = components['schemas']['Model'];
 export type ModelChoice = components['schemas']['ModelChoice'];
 export type ModelList = components['schemas']['ModelList'];
+export type Move = components['schemas']['Move'];
 export type NewAgent = components['schemas']['NewAgent'];
+export type NewComment = components['schemas']['NewComment'];
+export type NewMarks = components['schemas']['NewMarks'];
 export type NewMerge = components['schemas']['NewMerge'];
 export type NewMessage = components['schemas']['NewMessage'];
 export type NewProject = components['schemas']['NewProject'];
+export type NewReply = components['schemas']['NewReply'];
 export type NewRepository = components['schemas']['NewRepository'];
 export type NewResolution = components['schemas']['NewResolution'];
+export type NewReview = components['schemas']['NewReview'];
 export type NewRun = components['schemas']['NewRun'];
 export type NewSignInLink = components['schemas']['NewSignInLink'];
 export type NewToken = components['schemas']['NewToken'];
 export type PathList = components['schemas']['PathList'];
+export type Place = components['schemas']['Place'];
+export type PlaceState = components['schemas']['PlaceState'];
 export type Probe = components['schemas']['Probe'];
 export type ProbeDepth = components['schemas']['ProbeDepth'];
 export type ProbeStatus = components['schemas']['ProbeStatus'];
@@ -1641,14 +2230,20 @@ export type ProviderList = components['schemas']['ProviderList'];
 export type ProviderState = components['schemas']['ProviderState'];
 export type ProviderStatus = components['schemas']['ProviderStatus'];
 export type Relink = components['schemas']['Relink'];
+export type Remark = components['schemas']['Remark'];
 export type Repository = components['schemas']['Repository'];
 export type RepositoryDetails = components['schemas']['RepositoryDetails'];
 export type RepositoryId = components['schemas']['RepositoryId'];
 export type ResumeOptions = components['schemas']['ResumeOptions'];
+export type Review = components['schemas']['Review'];
+export type ReviewChoices = components['schemas']['ReviewChoices'];
+export type ReviewDefaults = components['schemas']['ReviewDefaults'];
 export type ReviewFingerprint = components['schemas']['ReviewFingerprint'];
 export type ReviewId = components['schemas']['ReviewId'];
 export type ReviewKind = components['schemas']['ReviewKind'];
+export type ReviewList = components['schemas']['ReviewList'];
 export type ReviewSnapshot = components['schemas']['ReviewSnapshot'];
+export type ReviewView = components['schemas']['ReviewView'];
 export type RoleAgents = components['schemas']['RoleAgents'];
 export type Run = components['schemas']['Run'];
 export type RunAgent = components['schemas']['RunAgent'];
@@ -1657,7 +2252,9 @@ export type RunList = components['schemas']['RunList'];
 export type RunResult = components['schemas']['RunResult'];
 export type RunStatus = components['schemas']['RunStatus'];
 export type Scope = components['schemas']['Scope'];
+export type Side = components['schemas']['Side'];
 export type SignInLink = components['schemas']['SignInLink'];
+export type Spot = components['schemas']['Spot'];
 export type Step = components['schemas']['Step'];
 export type StepId = components['schemas']['StepId'];
 export type StepKind = components['schemas']['StepKind'];
@@ -1670,8 +2267,10 @@ export type ToolStatus = components['schemas']['ToolStatus'];
 export type TranscriptEvent = components['schemas']['TranscriptEvent'];
 export type TranscriptPage = components['schemas']['TranscriptPage'];
 export type Trust = components['schemas']['Trust'];
+export type TurnChange = components['schemas']['TurnChange'];
 export type Usage = components['schemas']['Usage'];
 export type Verdict = components['schemas']['Verdict'];
+export type ViewedMarks = components['schemas']['ViewedMarks'];
 export type WorkspaceId = components['schemas']['WorkspaceId'];
 export type ResponseConflict = components['responses']['Conflict'];
 export type ResponseFailed = components['responses']['Failed'];
@@ -2465,13 +3064,405 @@ export interface operations {
             507: components["responses"]["StorageFull"];
         };
     };
-    get_review_diff: {
+    list_reviews: {
         parameters: {
-            query: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["TooLarge"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    open_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReview"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["TooLarge"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    remove_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["TooLarge"];
+            /** @description It is a result's review. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_review_choices: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
                 scope?: components["schemas"]["Scope"];
                 baseRef?: string;
                 headRef?: string;
                 comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChoices"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_comments: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    add_comment: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComment"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comment"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    delete_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+                commentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description Somebody else has replied. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            413: components["responses"]["TooLarge"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    change_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+                commentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CommentChange"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["TooLarge"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    add_reply: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+                commentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReply"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Remark"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["TooLarge"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_review_diff: {
+        parameters: {
+            query: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
                 path: string;
                 format?: components["schemas"]["DiffFormat"];
             };
@@ -2507,13 +3498,58 @@ export interface operations {
             507: components["responses"]["StorageFull"];
         };
     };
+    get_review_file: {
+        parameters: {
+            query?: {
+                /** @description From the top of the directory, which is the default. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileVersion"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
     list_review_files: {
         parameters: {
             query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
                 scope?: components["schemas"]["Scope"];
                 baseRef?: string;
                 headRef?: string;
                 comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
                 cursor?: string;
             };
             header?: never;
@@ -2547,13 +3583,70 @@ export interface operations {
             507: components["responses"]["StorageFull"];
         };
     };
-    get_review_fingerprint: {
+    find_review_lines: {
         parameters: {
-            query?: {
+            query: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
                 scope?: components["schemas"]["Scope"];
                 baseRef?: string;
                 headRef?: string;
                 comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+                /** @description Plain text. Case matters only if it has a capital. */
+                text: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FoundLines"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_review_fingerprint: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
             };
             header?: never;
             path: {
@@ -2586,13 +3679,161 @@ export interface operations {
             507: components["responses"]["StorageFull"];
         };
     };
-    get_review_snapshot: {
+    write_comment_prompt: {
         parameters: {
             query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
                 scope?: components["schemas"]["Scope"];
                 baseRef?: string;
                 headRef?: string;
                 comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CommentChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentPrompt"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    read_review_bytes: {
+        parameters: {
+            query?: {
+                /** @description From the top of the directory, which is the default. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                    "image/*": unknown;
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    send_comments: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CommentChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_review_snapshot: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
             };
             header?: never;
             path: {
@@ -2610,6 +3851,243 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReviewSnapshot"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_review_entries: {
+        parameters: {
+            query?: {
+                /** @description From the top of the directory, which is the default. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DirectoryListing"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_review_version: {
+        parameters: {
+            query: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+                path: string;
+                /** @description `new` by default. */
+                side?: components["schemas"]["Side"];
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                    "image/*": unknown;
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_review_view: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+                /** @description The file where the reader starts; the first by default. */
+                path?: string;
+                /** @description Adds the diffs that fill this many rows from there, up to 1,000. */
+                rows?: number;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewView"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_viewed_marks: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewedMarks"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    mark_viewed: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                reviewId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMarks"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewedMarks"];
                 };
             };
             400: components["responses"]["Invalid"];

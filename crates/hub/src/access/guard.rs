@@ -1,5 +1,6 @@
 //! Stands before each handler. It loads what the path names from the caller's own workspace,
-//! applies the route's rule, and hands on the caller, the thing and its machine as extensions.
+//! applies the route's rule, and hands on the caller, their standing, the thing and its machine as
+//! extensions.
 
 use axum::{
     RequestPartsExt,
@@ -9,6 +10,7 @@ use axum::{
     response::Response,
 };
 use muster_protocol::{Error, ErrorCode, MachineId, MemberId, ProjectId};
+use muster_store::{Audience, ProjectRole};
 use tracing::Instrument;
 
 use super::{
@@ -66,8 +68,13 @@ async fn admit(action: Action, request: &mut Parts) -> Result<(), Error> {
         subject.owner.get_or_insert_with(|| machine.owner_id.clone());
         request.extensions.insert(machine);
     }
-    let standing = caller.standing(&hub, subject.owner.as_ref(), subject.project.as_ref()).await?;
+    let mut standing =
+        caller.standing(&hub, subject.owner.as_ref(), subject.project.as_ref()).await?;
+    if subject.is_private && standing.owns {
+        standing.project_role = Some(ProjectRole::Maintainer);
+    }
     require(action, standing, subject.noun)?;
+    request.extensions.insert(standing);
     request.extensions.insert(caller);
     Ok(())
 }
@@ -79,11 +86,13 @@ struct Subject {
     owner: Option<MemberId>,
     machine: Option<MachineId>,
     project: Option<ProjectId>,
+    /// It is as if in a project of its own, which only its owner is in.
+    is_private: bool,
 }
 
 impl Subject {
     fn new(noun: &'static str) -> Self {
-        Self { noun, owner: None, machine: None, project: None }
+        Self { noun, owner: None, machine: None, project: None, is_private: false }
     }
 
     fn in_project(noun: &'static str, project: &ProjectId, machine: &MachineId) -> Self {
@@ -135,11 +144,19 @@ async fn load(
         "reviewId" => {
             let review = store.review(workspace, &id.parse()?).await?;
             let review = review.ok_or_else(|| absent("review"))?;
-            let subject = Subject::in_project("review", &review.project_id, &review.machine_id);
+            let machine = &review.machine_id;
+            let subject = match &review.audience {
+                Audience::Project(project) => Subject::in_project("review", project, machine),
+                Audience::Member(_) | Audience::Workspace => Subject {
+                    machine: Some(machine.clone()),
+                    is_private: true,
+                    ..Subject::new("review")
+                },
+            };
             found.insert(review);
             subject
         }
-        "approvalId" | "provider" => return Ok(None),
+        "approvalId" | "commentId" | "provider" => return Ok(None),
         _ => return Err(Error::internal(format!("No rule covers the parameter {parameter}."))),
     }))
 }

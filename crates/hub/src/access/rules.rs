@@ -17,6 +17,10 @@ pub(crate) enum Action {
     /// Have a project's machine do something, or look into its checkout.
     Work,
     RemoveRepository,
+    /// Write in a review, or resolve what is written there.
+    Comment,
+    /// Delete what other people wrote.
+    Moderate,
 }
 
 /// How a member stands to the thing that they act on.
@@ -49,11 +53,7 @@ pub(crate) fn decide(action: Action, standing: Standing) -> Decision {
         Action::RevokeToken => Hide,
         Action::UseMachine => only(owns, NOT_THE_OWNER),
         Action::ManageAgent => only(owns, "Only the agent's owner may do this."),
-        Action::ReadProject | Action::StopRun | Action::Work | Action::RemoveRepository
-            if project_role.is_none() =>
-        {
-            Hide
-        }
+        _ if project_role.is_none() => Hide,
         Action::ReadProject => Allow,
         Action::StopRun => only(owns || is_at_least(ProjectRole::Contributor), NOT_A_CONTRIBUTOR),
         Action::Work if !owns => Forbid(NOT_THE_OWNER),
@@ -61,6 +61,14 @@ pub(crate) fn decide(action: Action, standing: Standing) -> Decision {
         Action::RemoveRepository => only(
             owns || is_at_least(ProjectRole::Maintainer),
             "Only a maintainer of the project or the machine's owner may do this.",
+        ),
+        Action::Comment => only(
+            owns || is_at_least(ProjectRole::Reviewer),
+            "Only a reviewer in the project may do this.",
+        ),
+        Action::Moderate => only(
+            is_at_least(ProjectRole::Maintainer),
+            "Only its author or a maintainer of the project may do this.",
         ),
     }
 }

@@ -13,7 +13,7 @@ use axum::{
     response::Response,
 };
 use muster_protocol::{Change, Error, Event, EventQuery};
-use muster_store::{Backlog, Notice};
+use muster_store::{Audience, Backlog, Notice};
 use tokio::{
     sync::{
         broadcast::{self, error::RecvError},
@@ -187,12 +187,13 @@ impl Reader {
     async fn pass_on(&mut self, notice: Notice) -> Result<(), End> {
         self.cursor = notice.cursor.unwrap_or(self.cursor);
         let member = &self.caller.member;
-        if let Some(project) = notice.project_id.filter(|_| !member.role.administers())
-            && self.hub.store.project_role(member, &project).await?.is_none()
-        {
-            return Ok(());
-        }
-        self.send(notice.change).await
+        let is_concerned = match &notice.audience {
+            Audience::Workspace => true,
+            Audience::Project(_) if member.role.administers() => true,
+            Audience::Project(id) => self.hub.store.project_role(member, id).await?.is_some(),
+            Audience::Member(id) => *id == member.id,
+        };
+        if is_concerned { self.send(notice.change).await } else { Ok(()) }
     }
 
     async fn send(&mut self, change: Change) -> Result<(), End> {

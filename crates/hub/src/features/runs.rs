@@ -8,6 +8,7 @@ use axum::{
 use muster_protocol::{
     ApprovalAnswer, Error, ErrorCode, MergeOutcome, MergePreview, MergeQuery, NewMerge, NewMessage,
     NewResolution, ResumeOptions, Run, RunList, RunQuery, TranscriptPage, TranscriptQuery,
+    limit::MESSAGE_BYTES,
     link::{
         AnswerApproval, DaemonRequest, MergeResult, PreviewMerge, ReadTranscript, Request,
         ResolveConflicts, ResumeRun, SendMessage, SetArchived, StopRun,
@@ -20,7 +21,7 @@ use utoipa_axum::routes;
 use crate::{
     Hub,
     access::{Action, Caller},
-    http::{Answer, Body, BodyWithAttachments, Params, Routes},
+    http::{Answer, Body, Params, Routes},
 };
 
 pub(super) fn routes() -> Routes {
@@ -117,7 +118,7 @@ async fn send_message(
     State(hub): State<Hub>,
     Extension(machine): Extension<MachineRecord>,
     Extension(run): Extension<Run>,
-    BodyWithAttachments(message): BodyWithAttachments<NewMessage>,
+    Body(message): Body<NewMessage, MESSAGE_BYTES>,
 ) -> Answer<Json<Run>> {
     change(&hub, &machine, SendMessage { run: run.id, message }).await
 }

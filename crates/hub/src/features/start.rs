@@ -5,7 +5,7 @@ use axum::{Extension, Json, extract::State};
 use muster_protocol::{
     Agent, ChannelId, Error, ErrorCode, ModelChoice, NewRun, ProjectId, RoleAgents, Run, RunAgent,
     RunId,
-    limit::check_text,
+    limit::{MESSAGE_BYTES, check_text},
     link::{OpenRepository, StartRun},
 };
 use muster_store::MachineRecord;
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Hub,
     access::{Action, Caller},
-    http::{Answer, BodyWithAttachments, Routes},
+    http::{Answer, Body, Routes},
 };
 
 /// The role of the one agent of a run that has no others.
@@ -36,7 +36,7 @@ pub(super) fn routes() -> Routes {
 async fn start_run(
     State(hub): State<Hub>,
     Extension(caller): Extension<Caller>,
-    BodyWithAttachments(request): BodyWithAttachments<NewRun>,
+    Body(request): Body<NewRun, MESSAGE_BYTES>,
 ) -> Answer<Json<Run>> {
     check_text("The task", &request.task)?;
     let choice = check_choice(request.model.clone(), request.effort.clone())?;

@@ -1,6 +1,8 @@
 //! The OpenAPI document. What follows from a route's path and body is filled in here, once.
 
-use muster_protocol::{ComparisonMode, DiffFormat, ErrorBody, Event, ProbeDepth, Scope, VERSION};
+use muster_protocol::{
+    ComparisonMode, DiffFormat, ErrorBody, Event, ProbeDepth, Scope, Side, VERSION,
+};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
@@ -9,7 +11,15 @@ use crate::features;
 
 /// The types that no request or answer holds in its body.
 #[derive(OpenApi)]
-#[openapi(components(schemas(ComparisonMode, DiffFormat, ErrorBody, Event, ProbeDepth, Scope)))]
+#[openapi(components(schemas(
+    ComparisonMode,
+    DiffFormat,
+    ErrorBody,
+    Event,
+    ProbeDepth,
+    Scope,
+    Side
+)))]
 struct Referenced;
 
 /// The document as pretty JSON with sorted keys, so that it is the same in every build.

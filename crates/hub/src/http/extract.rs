@@ -5,10 +5,7 @@ use axum::{
     http::request::Parts,
 };
 use futures_util::StreamExt;
-use muster_protocol::{
-    Error, ErrorCode, clip,
-    limit::{MESSAGE_BYTES, NAME_BYTES},
-};
+use muster_protocol::{Error, ErrorCode, clip, limit::NAME_BYTES};
 use serde::de::DeserializeOwned;
 
 use super::{Answer, Failure};
@@ -17,27 +14,17 @@ const BODY_BYTES: usize = 256 * 1024;
 /// A parser's complaint may quote the input.
 const COMPLAINT_BYTES: usize = 600;
 
-/// A JSON object. An absent body counts as `{}`.
-pub(crate) struct Body<T>(pub T);
-
-pub(crate) struct BodyWithAttachments<T>(pub T);
+/// A JSON object of at most `BYTES`. An absent body counts as `{}`.
+pub(crate) struct Body<T, const BYTES: usize = BODY_BYTES>(pub T);
 
 /// The query string.
 pub(crate) struct Params<T>(pub T);
 
-impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Body<T> {
+impl<T: DeserializeOwned, S: Sync, const BYTES: usize> FromRequest<S> for Body<T, BYTES> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, _: &S) -> Answer<Self> {
-        Ok(Self(parse(&read(request, BODY_BYTES).await?)?))
-    }
-}
-
-impl<T: DeserializeOwned, S: Sync> FromRequest<S> for BodyWithAttachments<T> {
-    type Rejection = Failure;
-
-    async fn from_request(request: Request, _: &S) -> Answer<Self> {
-        Ok(Self(parse(&read(request, MESSAGE_BYTES).await?)?))
+        Ok(Self(parse(&read(request, BYTES).await?)?))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What every request passes through, whichever feature it is for: the check of where it comes
 //! from, the security headers and the log. Every failure leaves as an `ErrorBody`.
 
+mod bytes;
 mod document;
 mod extract;
 mod failure;
@@ -20,8 +21,9 @@ use futures_util::FutureExt;
 use muster_protocol::{Error, clip};
 use tracing::Instrument;
 
+pub(crate) use bytes::{file_bytes, patch_bytes};
 pub use document::openapi;
-pub(crate) use extract::{Body, BodyWithAttachments, Params, check_name};
+pub(crate) use extract::{Body, Params, check_name};
 pub(crate) use failure::{Answer, Failure, bug};
 pub(crate) use routes::Routes;
 pub(crate) use site::Site;
@@ -121,7 +123,7 @@ async fn frame(request: Request, next: Next) -> Response {
 
     let headers = response.headers_mut();
     for (name, value) in SECURITY_HEADERS {
-        headers.insert(name, HeaderValue::from_static(value));
+        headers.entry(name).or_insert(HeaderValue::from_static(value));
     }
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response

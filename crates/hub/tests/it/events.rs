@@ -1,6 +1,6 @@
 use futures_util::StreamExt;
 use muster_protocol::{Change, Event, link::TranscriptGrew};
-use muster_store::{CredentialKind, ProjectRole};
+use muster_store::{Audience, CredentialKind, ProjectRole};
 use muster_testkit::{TestDatabase, on_both_databases, sample_run};
 use serde_json::json;
 use tokio::{net::TcpStream, time::timeout};
@@ -99,7 +99,7 @@ async fn a_reader_that_cannot_resume_or_keep_up_is_reset(database: &TestDatabase
 
     // The runtime has one thread, so the hub sends nothing until the flood is over.
     for _ in 0..5000 {
-        served.store.announce(&served.hub.workspace_id(), None, Change::Machines);
+        served.store.announce(&served.hub.workspace_id(), Audience::Workspace, Change::Machines);
     }
     assert_eq!(socket.event().await.change, Change::Reset);
     served.post("W/agents", json!({ "name": "new" })).await.ok();
@@ -112,7 +112,7 @@ async fn a_member_hears_only_of_their_own_projects(database: &TestDatabase) {
     let mut socket =
         Socket::ready(&served, &served.secret(&member, CredentialKind::Bearer, None).await).await;
     let outsider = served.store.create_workspace("outsider").await.unwrap();
-    served.store.announce(&outsider.workspace_id, None, Change::Machines);
+    served.store.announce(&outsider.workspace_id, Audience::Workspace, Change::Machines);
     served.daemon.report(sample_run("hidden")).await.unwrap();
     transcript_grows(&served, "hidden").await;
     served.post("W/agents", json!({ "name": "new" })).await.ok();
