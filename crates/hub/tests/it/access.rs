@@ -1,13 +1,13 @@
 //! Every route of the OpenAPI document, called by every kind of caller.
 
 use muster_protocol::{MachineSettings, ProjectId, Timestamp};
-use muster_store::{CredentialKind::Bearer, ProjectRole};
+use muster_store::{CredentialKind::Bearer, ProjectRole, WorkspaceRole};
 use muster_testkit::{TestDatabase, on_both_databases};
 use serde_json::{Value, json};
 
 use crate::{
     document::operations,
-    served::{Answer, Served, id},
+    served::{Answer, Served, id, review_of},
 };
 
 on_both_databases!(
@@ -15,6 +15,7 @@ on_both_databases!(
     other_hosts_and_origins_are_refused_on_every_route,
     only_the_owner_at_the_machine_allows_a_folder,
     only_the_machines_owner_looks_beyond_a_reviews_commits,
+    a_folders_review_does_not_exist_for_anybody_but_its_owner,
 );
 
 /// What a member with no role, a viewer and a maintainer get. None of them owns a machine.
@@ -29,6 +30,7 @@ fn expected_for_members(operation: &str) -> [u16; 3] {
         | "create_project"
         | "list_machines"
         | "list_agents"
+        | "list_reviews"
         | "list_runs" => [200; 3],
         "sign_in" => [303; 3],
         "sign_out" => [204; 3],
@@ -36,15 +38,27 @@ fn expected_for_members(operation: &str) -> [u16; 3] {
         "revoke_token" => [404; 3],
         "add_repository" | "create_agent" | "start_run" | "choose_model" | "remove_agent"
         | "list_folders" | "list_providers" | "list_models" | "get_settings" | "put_settings"
-        | "get_diagnosis" => [403; 3],
+        | "get_diagnosis" | "open_review" => [403; 3],
         "get_run"
         | "get_transcript"
         | "get_review_snapshot"
         | "get_review_fingerprint"
         | "list_review_files"
+        | "get_review"
+        | "get_review_view"
+        | "get_review_version"
+        | "find_review_lines"
+        | "get_viewed_marks"
+        | "mark_viewed"
+        | "list_comments"
+        | "write_comment_prompt"
+        | "list_review_entries"
+        | "read_review_bytes"
+        | "get_review_file"
         | "get_review_diff" => [404, 200, 200],
-        "stop_run" => [404, 403, 200],
-        "remove_repository" => [404, 403, 204],
+        "remove_review" => [404; 3],
+        "stop_run" | "add_comment" | "add_reply" => [404, 403, 200],
+        "remove_repository" | "change_comment" | "delete_comment" => [404, 403, 204],
         "get_repository_details"
         | "find_paths"
         | "relink_repository"
@@ -54,6 +68,8 @@ fn expected_for_members(operation: &str) -> [u16; 3] {
         | "preview_merge"
         | "merge_run"
         | "resolve_conflicts"
+        | "get_review_choices"
+        | "send_comments"
         | "archive_run"
         | "unarchive_run" => [404, 403, 403],
         other => panic!("say who may call {other}"),
@@ -69,7 +85,11 @@ fn valid_body(operation: &str) -> Value {
         "relink_repository" => json!({ "path": "/code/shop" }),
         "start_run" => json!({ "task": "Fix it", "repo": "/code/shop", "machineId": "mch_laptop" }),
         "put_settings" => json!(MachineSettings::default()),
-        "send_message" => json!({ "text": "Go on" }),
+        "send_message" | "add_reply" => json!({ "text": "Go on" }),
+        "open_review" => json!({ "path": "/code/notes", "machineId": "mch_laptop" }),
+        "mark_viewed" => json!({ "paths": ["a"], "viewed": true }),
+        "add_comment" => json!({ "path": "a", "text": "Why?" }),
+        "change_comment" => json!({ "resolved": true }),
         "answer_approval" => json!({ "allow": true }),
         _ => json!({}),
     }
@@ -79,11 +99,15 @@ fn valid_body(operation: &str) -> Value {
 struct Things<'a> {
     served: &'a Served,
     run: Value,
+    folder: Value,
+    /// `{reviewId}` names the folder's review, and not the result's.
+    in_folder: bool,
 }
 
 impl<'a> Things<'a> {
     async fn new(served: &'a Served) -> Self {
-        Self { served, run: served.start(json!({})).await.ok() }
+        let folder = served.post("W/reviews", valid_body("open_review")).await.ok();
+        Self { served, run: served.start(json!({})).await.ok(), folder, in_folder: false }
     }
 
     fn project(&self) -> ProjectId {
@@ -91,8 +115,14 @@ impl<'a> Things<'a> {
     }
 
     /// Whatever a route may remove is made afresh.
-    async fn value(&self, parameter: &str) -> String {
-        let make = async |path, operation| {
+    async fn value(&self, parameter: &str, operation: &str) -> String {
+        let review = if self.in_folder || operation == "remove_review" {
+            id(&self.folder)
+        } else {
+            self.run["results"][0]["reviewId"].as_str().unwrap()
+        };
+        let comments = format!("W/reviews/{review}/comments");
+        let make = async |path: &str, operation| {
             id(&self.served.post(path, valid_body(operation)).await.ok()).to_owned()
         };
         match parameter {
@@ -101,7 +131,12 @@ impl<'a> Things<'a> {
             "{provider}" => "claude".to_owned(),
             "{approvalId}" => "apr_1".to_owned(),
             "{runId}" => id(&self.run).to_owned(),
-            "{reviewId}" => self.run["results"][0]["reviewId"].as_str().unwrap().to_owned(),
+            "{reviewId}" => review.to_owned(),
+            "{commentId}" => make(&comments, "add_comment").await,
+            "send" => {
+                make(&comments, "add_comment").await;
+                parameter.to_owned()
+            }
             "{tokenId}" => make("W/tokens", "create_token").await,
             "{agentId}" => make("W/agents", "create_agent").await,
             "{repositoryId}" => make("W/repositories", "add_repository").await,
@@ -113,9 +148,10 @@ impl<'a> Things<'a> {
         let (method, template, operation) = route;
         let mut parts = Vec::new();
         for part in template.split('/') {
-            parts.push(self.value(part).await);
+            parts.push(self.value(part, name(route)).await);
         }
-        let mut request = self.served.anonymous(method, &format!("{}?path=a", parts.join("/")));
+        let mut request =
+            self.served.anonymous(method, &format!("{}?path=a&text=a", parts.join("/")));
         if operation["requestBody"].is_object() {
             request = request.json(&valid_body(name(route)));
         }
@@ -230,7 +266,11 @@ async fn only_the_owner_at_the_machine_allows_a_folder(database: &TestDatabase) 
     let repository = served.post("W/repositories", valid_body("add_repository")).await.ok();
     let relink = format!("W/repositories/{}/relink", id(&repository));
 
-    for (path, asked) in [("W/repositories", "open_repository"), (&relink, "relink_repository")] {
+    for (path, asked) in [
+        ("W/repositories", "open_repository"),
+        (&relink, "relink_repository"),
+        ("W/reviews", "open_review"),
+    ] {
         for (request, allow) in [
             (served.request("POST", path), true),
             (served.anonymous("POST", &format!("{private}{path}")), true),
@@ -250,14 +290,46 @@ async fn only_the_owner_at_the_machine_allows_a_folder(database: &TestDatabase) 
 
 async fn only_the_machines_owner_looks_beyond_a_reviews_commits(database: &TestDatabase) {
     let served = Served::new(database).await;
-    let (things, viewer) = (Things::new(&served).await, served.member().await);
-    served.store.set_project_role(&viewer, &things.project(), ProjectRole::Viewer).await.unwrap();
-    let token = served.secret(&viewer, Bearer, None).await;
-    for query in ["baseRef=private", "headRef=private", "scope=working"] {
-        let path = format!("W/reviews/{}/files?{query}", things.value("{reviewId}").await);
-        served.call("GET", &path).await.ok();
-        Answer::to(served.anonymous("GET", &path).bearer_auth(&token))
-            .await
-            .is_refused(403, "owner");
+    let run = served.start(json!({})).await.ok();
+    let token = served.teammate(&run, ProjectRole::Maintainer).await;
+    let takes_a_comparison = |route: &(String, String, Value)| {
+        route.2["parameters"].as_array().unwrap().iter().any(|it| it["name"] == "comparisonMode")
+    };
+    let routes = Vec::from_iter(operations().into_iter().filter(takes_a_comparison));
+    assert!(routes.len() > 10);
+    for route in routes {
+        let part = route.1.rsplit('/').next().unwrap();
+        for query in
+            ["baseRef=private", "headRef=private", "commit=c9", "scope=working", "scope=all"]
+        {
+            let path = format!("{}/{part}?path=a&text=a&{query}", review_of(&run));
+            let body = valid_body(name(&route));
+            served.call_as(&token, &route.0, &path, body.clone()).await.is_refused(403, "owner");
+            assert_ne!(served.call_as(&served.token, &route.0, &path, body).await.status, 403);
+        }
+    }
+}
+
+async fn a_folders_review_does_not_exist_for_anybody_but_its_owner(database: &TestDatabase) {
+    let served = Served::new(database).await;
+    let things = Things { in_folder: true, ..Things::new(&served).await };
+    let admin =
+        served.store.add_member(&served.hub.workspace_id(), "admin", WorkspaceRole::Admin).await;
+    let token = served.secret(&admin.unwrap(), Bearer, None).await;
+    assert_eq!(
+        served.call_as(&token, "GET", "W/reviews", json!({})).await.ok()["reviews"],
+        json!([])
+    );
+
+    let absent = served.call_as(&token, "GET", "W/reviews/rvw_absent", json!({})).await;
+    let [as_admin, as_owner] = [&token, &served.token].map(|token| format!("Bearer {token}"));
+    for route in operations().iter().filter(|route| route.1.contains("{reviewId}")) {
+        let hidden = things.call(route, &[("authorization", &as_admin)]).await;
+        assert_eq!((hidden.status, &hidden.bytes), (404, &absent.bytes), "{}", name(route));
+        let own = things.call(route, &[("authorization", &as_owner)]).await;
+        match name(route) {
+            "send_comments" => own.is_refused(422, "unsupported_target"),
+            operation => assert!(own.status < 300, "{operation}: {own:?}"),
+        }
     }
 }

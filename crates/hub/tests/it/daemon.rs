@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use muster_hub::Hub;
 use muster_link::{Link, Reply, reply};
 use muster_protocol::{
-    Base64, Error, Run,
+    Base64, Error, ReviewChoices, Run,
     link::{DaemonRequest, Hello, LINK_VERSION, ReportRuns, Request, Welcome},
 };
 use muster_testkit::sample_run;
@@ -24,6 +24,8 @@ pub struct Script {
     /// Each request as its name and its fields.
     pub asked: watch::Sender<Vec<(String, Value)>>,
     pub refusals: Mutex<HashMap<&'static str, Error>>,
+    /// These take the place of the script's own.
+    pub answers: Mutex<HashMap<&'static str, Value>>,
     /// Answers wait while this is held for writing.
     pub gate: RwLock<()>,
     runs: Mutex<HashMap<String, Value>>,
@@ -91,7 +93,9 @@ impl Script {
         self.asked.send_modify(|asked| asked.push((name.clone(), fields.clone())));
         let _open = self.gate.read().await;
         let refusal = self.refusals.lock().get(name.as_str()).cloned();
-        let outcome = refusal.map_or_else(|| Ok(self.outcome(&name, &fields)), Err);
+        let given = self.answers.lock().get(name.as_str()).cloned();
+        let outcome =
+            refusal.map_or_else(|| Ok(given.unwrap_or_else(|| self.outcome(&name, &fields))), Err);
         reply(Box::new(Scripted), async |_| outcome).await
     }
 
@@ -105,7 +109,6 @@ impl Script {
 
     fn outcome(&self, name: &str, asked: &Value) -> Value {
         let run = |fields| self.changed(&asked["run"], fields);
-        let file = json!({ "path": "a", "status": "added", "additions": 1, "deletions": 0, "binary": false });
         match name {
             "open_repository" => json!({ "path": "/code/shop", "name": "shop" }),
             "relink_repository" => json!({ "path": asked["to"], "name": "moved" }),
@@ -137,14 +140,48 @@ impl Script {
                 "overlaps": [], "mergeMessage": "", "squashMessage": "",
             }),
             "read_transcript" => json!({ "events": [], "hasMore": false }),
-            "read_snapshot" | "read_fingerprint" | "read_files" | "read_diff" => json!({
-                "fingerprint": "f", "kind": "git_repo", "baseRef": "main", "headRef": "work",
-                "comparisonMode": "common_base", "dirty": false, "files": [], "file": file, "hunks": [],
-                "truncated": false, "totals": { "files": 1, "additions": 1, "deletions": 0 },
-            }),
-            "read_patch" => json!(Base64(b"+caf\xe9\n".to_vec())),
             "stop_run" | "remove_provider" => Value::Null,
-            other => panic!("the script has no answer to {other}"),
+            other => review_outcome(other, asked),
         }
+    }
+}
+
+fn review_outcome(name: &str, asked: &Value) -> Value {
+    let marks = json!({ "viewed": [], "changed": [], "files": 1 });
+    let snapshot = json!({
+        "fingerprint": "f", "kind": "git_repo", "scope": "branch", "baseRef": "main", "headRef": "work",
+        "comparisonMode": "common_base", "checkedOut": true, "dirty": false, "polling": false,
+        "totals": { "files": 1, "additions": 1, "deletions": 0 },
+    });
+    match name {
+        "open_review" => json!({
+            "path": asked["path"], "name": "notes", "defaults": asked["defaults"],
+            "kind": asked["kind"].as_str().unwrap_or("git_repo"),
+        }),
+        "read_snapshot" | "read_fingerprint" => snapshot,
+        "read_view" => json!({ "snapshot": snapshot, "files": [], "marks": marks, "diffs": [] }),
+        "read_files" => json!({ "fingerprint": "f", "files": [] }),
+        "read_diff" => json!({ "fingerprint": "f", "edits": [], "file": {
+            "path": "a", "status": "added", "additions": 1, "deletions": 0, "binary": false,
+            "contentId": "c", "hunks": 1, "context": 0, "paired": 0,
+        } }),
+        "read_patch" | "read_version" | "read_bytes" => json!(Base64(b"+caf\xe9\n".to_vec())),
+        "find_lines" => json!({ "fingerprint": "f", "lines": [], "truncated": false }),
+        "read_choices" => json!(ReviewChoices::default()),
+        "read_marks" | "mark_viewed" => marks,
+        "anchor_comment" => json!({
+            "spot": asked["spot"], "version": "v", "excerpt": "let sum = 1;\n", "headRef": "work",
+        }),
+        "place_anchors" => {
+            let anchors = asked["anchors"].as_array().unwrap().iter();
+            let places =
+                anchors.map(|anchor| json!({ "state": "current", "spot": anchor["spot"] }));
+            json!({ "fingerprint": "f", "places": Vec::from_iter(places) })
+        }
+        "read_tree" => json!({ "entries": [], "ignored": 0, "truncated": false }),
+        "read_file" => {
+            json!({ "kind": "text", "mode": "100644", "bytes": 0, "lines": 0, "text": "" })
+        }
+        other => panic!("the script has no answer to {other}"),
     }
 }

@@ -18,7 +18,7 @@ on_both_databases!(
     a_socket_closes_with_its_credential_and_with_the_hub,
 );
 
-struct Socket(WebSocketStream<TcpStream>);
+pub struct Socket(WebSocketStream<TcpStream>);
 
 impl Socket {
     async fn open(served: &Served, token: &str, query: &str) -> Self {
@@ -29,7 +29,7 @@ impl Socket {
         Self(client_async(request, stream).await.unwrap().0)
     }
 
-    async fn ready(served: &Served, token: &str) -> Self {
+    pub async fn ready(served: &Served, token: &str) -> Self {
         let mut socket = Self::open(served, token, "").await;
         assert_eq!(socket.event().await.change, Change::Ready);
         socket
@@ -48,7 +48,7 @@ impl Socket {
         }
     }
 
-    async fn event(&mut self) -> Event {
+    pub async fn event(&mut self) -> Event {
         serde_json::from_str(self.message().await.to_text().unwrap()).unwrap()
     }
 

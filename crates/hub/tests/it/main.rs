@@ -4,10 +4,12 @@
 
 mod access;
 mod agents;
+mod comments;
 mod daemon;
 mod document;
 mod events;
 mod input;
+mod reviews;
 mod runs;
 mod served;
 mod sign_in;

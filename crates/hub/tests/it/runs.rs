@@ -147,9 +147,12 @@ async fn a_results_review_is_read_from_its_machine(database: &TestDatabase) {
     let path = "W/reviews/rvw_a/diff?path=a%20b%2B.txt&format=patch&comparisonMode=direct";
     assert_eq!(served.call("GET", path).await.bytes, b"+caf\xe9\n");
     let asked = served.daemon.last("read_patch");
-    assert_eq!(asked["target"], json!({ "type": "result", "run": "run_a", "name": "result" }));
     assert_eq!(
-        (&asked["path"], &asked["comparison"]["comparisonMode"]),
+        asked["reading"]["target"],
+        json!({ "type": "result", "run": "run_a", "name": "result" })
+    );
+    assert_eq!(
+        (&asked["path"], &asked["reading"]["comparison"]["comparisonMode"]),
         (&json!("a b+.txt"), &json!("direct"))
     );
     served.call("GET", "W/reviews/rvw_a/diff").await.is_refused(400, "path");

@@ -5,7 +5,9 @@ use std::{net::SocketAddr, time::Duration};
 use axum::{Router, extract::ConnectInfo, http::HeaderMap, middleware::map_request};
 use muster_hub::{Hub, HubOptions};
 use muster_protocol::{ErrorBody, Timestamp, random_text};
-use muster_store::{CredentialKind, Member, NewCredential, Store, StoreLocation, WorkspaceRole};
+use muster_store::{
+    CredentialKind, Member, NewCredential, ProjectRole, Store, StoreLocation, WorkspaceRole,
+};
 use muster_testkit::TestDatabase;
 use reqwest::{Client, RequestBuilder, redirect::Policy};
 use serde_json::{Value, json};
@@ -153,6 +155,17 @@ impl Served {
             .unwrap()
     }
 
+    /// The token of a new member with this role in the project of `run`.
+    pub async fn teammate(&self, run: &Value, role: ProjectRole) -> String {
+        let (member, project) = (self.member().await, run["projectId"].as_str().unwrap().parse());
+        self.store.set_project_role(&member, &project.unwrap(), role).await.unwrap();
+        self.secret(&member, CredentialKind::Bearer, None).await
+    }
+
+    pub async fn call_as(&self, token: &str, method: &str, path: &str, body: Value) -> Answer {
+        Answer::to(self.anonymous(method, path).bearer_auth(token).json(&body)).await
+    }
+
     pub async fn secret(
         &self,
         of: &Member,
@@ -176,4 +189,9 @@ impl Served {
 
 pub fn id(thing: &Value) -> &str {
     thing["id"].as_str().unwrap()
+}
+
+/// The path of the review of a run's result.
+pub fn review_of(run: &Value) -> String {
+    format!("W/reviews/{}", run["results"][0]["reviewId"].as_str().unwrap())
 }

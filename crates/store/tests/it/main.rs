@@ -5,6 +5,7 @@
 mod events;
 mod opening;
 mod records;
+mod reviews;
 mod runs;
 mod search;
 
