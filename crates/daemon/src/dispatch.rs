@@ -78,11 +78,59 @@ impl Daemon {
                 reply(r, |r| async move { engine.set_archived(&r.run, r.archived).await }).await
             }
 
-            ReadSnapshot(r) => reply(r, |r| daemon.read_snapshot(r)).await,
-            ReadFingerprint(r) => reply(r, |r| daemon.read_fingerprint(r)).await,
+            OpenReview(r) => reply(r, |r| daemon.open_review(r)).await,
+            ReadSnapshot(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.snapshot().await).await
+            }
+            ReadFingerprint(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.fingerprint().await).await
+            }
+            ReadView(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.view(&r.query).await).await
+            }
             ReadFiles(r) => reply(r, |r| daemon.read_files(r)).await,
-            ReadDiff(r) => reply(r, |r| daemon.read_diff(r)).await,
-            ReadPatch(r) => reply(r, |r| daemon.read_patch(r)).await,
+            ReadDiff(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.compared()?.diff(&r.path).await)
+                    .await
+            }
+            ReadPatch(r) => {
+                reply(r, async |r| {
+                    daemon.opened(&r.reading).await?.compared()?.patch(&r.path).await
+                })
+                .await
+            }
+            ReadVersion(r) => {
+                reply(r, async |r| {
+                    daemon.opened(&r.reading).await?.compared()?.version(&r.path, r.side).await
+                })
+                .await
+            }
+            FindLines(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.compared()?.find(&r.text).await)
+                    .await
+            }
+            ReadChoices(r) => reply(r, |r| daemon.read_choices(r.reading)).await,
+            ReadMarks(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.marks().await).await
+            }
+            MarkViewed(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.mark(&r.marks).await).await
+            }
+            AnchorComment(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.anchor(r.spot).await).await
+            }
+            PlaceAnchors(r) => {
+                reply(r, async |r| daemon.opened(&r.reading).await?.places(&r.anchors).await).await
+            }
+            ReadTree(r) => {
+                reply(r, async |r| daemon.directory(&r.reading).await?.tree(&r.path).await).await
+            }
+            ReadBytes(r) => {
+                reply(r, async |r| daemon.directory(&r.reading).await?.bytes(&r.path).await).await
+            }
+            ReadFile(r) => {
+                reply(r, async |r| daemon.directory(&r.reading).await?.file(&r.path).await).await
+            }
         }
     }
 
@@ -99,9 +147,11 @@ fn changes_something(request: &DaemonRequest) -> bool {
         OpenRepository(_) | RelinkRepository(_) | SaveProvider(_) | RemoveProvider(_)
         | PutSettings(_) | StartRun(_) | StopRun(_) | ResumeRun(_) | SendMessage(_)
         | AnswerApproval(_) | PreviewMerge(_) | MergeResult(_) | ResolveConflicts(_)
-        | SetArchived(_) => true,
+        | SetArchived(_) | OpenReview(_) | MarkViewed(_) => true,
         InspectRepository(_) | FindPaths(_) | ListFolders(_) | ListProviders(_) | ListModels(_)
         | GetSettings(_) | Diagnose(_) | ReadTranscript(_) | ReadSnapshot(_)
-        | ReadFingerprint(_) | ReadFiles(_) | ReadDiff(_) | ReadPatch(_) => false,
+        | ReadFingerprint(_) | ReadFiles(_) | ReadDiff(_) | ReadPatch(_) | ReadView(_)
+        | ReadVersion(_) | FindLines(_) | ReadChoices(_) | ReadMarks(_) | AnchorComment(_)
+        | PlaceAnchors(_) | ReadTree(_) | ReadBytes(_) | ReadFile(_) => false,
     }
 }

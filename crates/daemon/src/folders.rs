@@ -78,7 +78,7 @@ impl Daemon {
         ))
     }
 
-    /// Refuses a repository whose root holds far more than a project.
+    /// Refuses a folder that holds far more than a project.
     pub(crate) fn check_is_project(&self, root: &Path) -> Result<(), Error> {
         let is_open_part =
             OPEN_PARTS_OF_HOME.iter().any(|part| root.starts_with(self.0.home.join(part)));
@@ -90,10 +90,10 @@ impl Daemon {
             return Ok(());
         };
         Err(refuse(format!(
-            "The repository at {} is {what}, where agents may not work.",
+            "{} is {what}, which Muster neither works in nor shows.",
             root.display()
         ))
-        .with_hint("Choose a project's own repository."))
+        .with_hint("Choose a project's own folder."))
     }
 }
 

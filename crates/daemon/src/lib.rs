@@ -20,6 +20,7 @@ use muster_engine::Engine;
 use muster_link::{Link, Transport};
 use muster_process::Programs;
 use muster_protocol::Error;
+use muster_review::Reviews;
 use tokio::sync::watch;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -44,6 +45,7 @@ struct Shared {
     home: PathBuf,
     engine: Engine,
     programs: Programs,
+    reviews: Reviews,
     settings: SettingsFile,
     providers: ProviderCache,
     /// Requests that change something, which run to their end even if the caller gives up.
@@ -87,6 +89,7 @@ impl Daemon {
             !options.transient,
         )?;
         Ok(Self(Arc::new(Shared {
+            reviews: Reviews::new(engine.git().clone(), &home),
             home,
             engine,
             programs,
@@ -102,11 +105,7 @@ impl Daemon {
     pub fn link(&self, transport: Transport) {
         let daemon = self.clone();
         let link = Link::open(transport, move |_, request| daemon.clone().answer(request));
-        self.0.reporters.spawn(report::keep_told(
-            link,
-            self.0.engine.clone(),
-            self.0.closing.clone(),
-        ));
+        self.0.reporters.spawn(report::keep_told(link, self.clone()));
     }
 
     /// How many runs are queued, running or waiting.

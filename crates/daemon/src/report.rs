@@ -3,22 +3,23 @@
 
 use std::time::Duration;
 
-use muster_engine::Engine;
 use muster_link::Link;
 use muster_protocol::{
     Error,
-    link::{Hello, LINK_VERSION, ReportRuns, TranscriptGrew},
+    link::{Hello, LINK_VERSION, ReportRuns, ReviewTouched, TranscriptGrew},
 };
-use tokio_util::sync::CancellationToken;
+
+use crate::{Daemon, Shared};
 
 /// Steps that follow each other closely make one report. A run's ending is never held back.
 const REPORT_PAUSE: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_secs(1);
 
 /// Runs until the link closes, or until `closing` and the hub has everything.
-pub(crate) async fn keep_told(link: Link, engine: Engine, closing: CancellationToken) {
+pub(crate) async fn keep_told(link: Link, daemon: Daemon) {
+    let Shared { engine, closing, reviews, .. } = &*daemon.0;
     let runs = async {
-        while let Err(error) = report_runs(&link, &engine, &closing).await {
+        while let Err(error) = report_runs(&link, &daemon).await {
             tracing::warn!(%error, "could not report to the hub");
             if closing.run_until_cancelled(tokio::time::sleep(RETRY)).await.is_none() {
                 return;
@@ -33,19 +34,24 @@ pub(crate) async fn keep_told(link: Link, engine: Engine, closing: CancellationT
             }
         }
     };
+    let touches = async {
+        loop {
+            for review in reviews.touched().await {
+                let _ = link.call(ReviewTouched { review }).await;
+            }
+        }
+    };
     tokio::select! {
         () = runs => {}
         () = transcripts => {}
+        () = touches => {}
         () = link.closed() => {}
     }
     link.close();
 }
 
-async fn report_runs(
-    link: &Link,
-    engine: &Engine,
-    closing: &CancellationToken,
-) -> Result<(), Error> {
+async fn report_runs(link: &Link, daemon: &Daemon) -> Result<(), Error> {
+    let Shared { engine, closing, .. } = &*daemon.0;
     let name = nix::unistd::gethostname().unwrap_or_default().to_string_lossy().into_owned();
     let hello = Hello { link_version: LINK_VERSION, machine_id: engine.machine_id().clone(), name };
     let mut reported = link.call(hello).await?.last_revision;
@@ -57,6 +63,7 @@ async fn report_runs(
         let runs = engine.changed_since(reported).await?;
         if let Some(revision) = runs.last().map(|run| run.revision) {
             let is_working = runs.iter().all(|run| run.status.is_active());
+            daemon.touch_results(&runs);
             link.call(ReportRuns { runs }).await?;
             reported = revision;
             if is_working && !is_last_round {

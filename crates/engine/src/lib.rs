@@ -32,6 +32,7 @@ pub use disk::free_bytes;
 pub use engine::{Engine, EngineSettings};
 pub use halt::Halt;
 pub use prompt::render;
+pub use result::ResultInPlace;
 pub use runner::{Brief, Runner, Worktree};
 pub use state::{Opening, Plan};
 pub use workflow::{Recipe, Role, Workflow};

@@ -1,14 +1,24 @@
 //! Results: what a worktree's branch holds, as people are shown it. People may commit to the branch
 //! too, so it is read again whenever they review or merge it.
 
-use muster_git::{Commit, Oid, Repository, ReviewSource};
-use muster_protocol::{Error, ErrorCode, ReviewId, RunId, RunResult};
+use muster_git::{Commit, Oid, RepoPath, Repository, Worktree};
+use muster_protocol::{Error, ErrorCode, ReviewId, RunId, RunResult, TurnChange};
 
 use crate::{
     Engine, Opening,
     handle::RunHandle,
     state::{RunState, WorktreeState},
 };
+
+pub struct ResultInPlace {
+    pub result: RunResult,
+    pub base_name: String,
+    pub repository: Repository,
+    /// Absent once it has been removed.
+    pub worktree: Option<Worktree>,
+    /// Uncommitted files and folders that are not part of the work.
+    pub leave_out: Vec<RepoPath>,
+}
 
 impl Engine {
     pub(crate) async fn publish(
@@ -73,28 +83,33 @@ impl Engine {
         Ok(tip)
     }
 
-    /// What the review of a result compares by default. It is the commit that the result names, so
-    /// a diff is never shown under the verdict of another.
-    pub async fn review_source(
-        &self,
-        id: &RunId,
-        name: &str,
-    ) -> Result<(Repository, ReviewSource), Error> {
+    /// A result as its branch now stands, with what is needed to read it.
+    pub async fn result_in_place(&self, id: &RunId, name: &str) -> Result<ResultInPlace, Error> {
         let handle = self.handle(id).await?;
-        let repo = self.repository(&handle.state().run).await?;
+        let published = |state: &RunState| {
+            let result = state.run.results.iter().find(|result| result.name == name);
+            result.cloned().ok_or_else(|| Error::not_found("This run has no such result."))
+        };
+        published(&handle.state())?;
+        let repository = self.repository(&handle.state().run).await?;
         if let Some(_claim) = handle.try_claim_idle() {
-            self.follow_branch(&handle, &repo, name).await?;
+            self.follow_branch(&handle, &repository, name).await?;
         }
         let state = handle.state();
-        let result = state.run.results.iter().find(|result| result.name == name);
-        let result = result.ok_or_else(|| Error::not_found("This run has no such result."))?;
-        let source = ReviewSource {
-            worktree: repo.worktree(&self.worktree_spec(id, name, state.worktree(name)?)).await?,
-            base: result.base_commit.clone(),
-            head: result.commit.clone(),
+        Ok(ResultInPlace {
+            result: published(&state)?,
+            base_name: state.run.base.name.clone(),
+            worktree: repository
+                .worktree(&self.worktree_spec(id, name, state.worktree(name)?))
+                .await?,
             leave_out: self.left_out(&state, name).await?,
-        };
-        Ok((repo, source))
+            repository,
+        })
+    }
+
+    /// The turns that changed a result, oldest first.
+    pub async fn turn_changes(&self, id: &RunId, name: &str) -> Result<Vec<TurnChange>, Error> {
+        Ok(self.handle(id).await?.state().worktree(name)?.turns.clone())
     }
 }
 
@@ -116,6 +131,9 @@ async fn start_of_own_work(
 ) -> Result<Oid, Error> {
     let mut start =
         known.map_or(Ok(state.private.plan.start.id.clone()), |known| known.base_commit.parse())?;
+    if start == *head {
+        return Ok(start);
+    }
     let mut sources = vec![state.run.base.name.as_str()];
     if let Opening::Conflicts { commit, .. } = &state.private.opening {
         sources.push(commit.as_str());

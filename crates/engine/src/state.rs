@@ -8,7 +8,7 @@ use muster_evidence::Convention;
 use muster_git::{Commit, Oid, RepoPath};
 use muster_protocol::{
     Delivery, Error, Merge, Message, MessageId, Run, RunResult, RunStatus, Step, StepId,
-    StepStatus, Timestamp, Usage, Verdict,
+    StepStatus, Timestamp, TurnChange, Usage, Verdict,
 };
 use serde::{Deserialize, Serialize};
 
@@ -64,6 +64,7 @@ pub(crate) struct WorktreeState {
     pub head: Commit,
     /// Where the last turn left it. It is behind `head` when a person has committed since.
     pub last_turn: Oid,
+    pub turns: Vec<TurnChange>,
     /// Its files are copied and its setup has run.
     pub prepared: bool,
     /// An agent has worked here since the last commit.

@@ -2,6 +2,7 @@
 //! no configuration changes it.
 
 use muster_protocol::ChangeTotals;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Oid, RepoPath,
@@ -10,15 +11,10 @@ use crate::{
     path::records,
 };
 
-const SUBMODULE_MODE: &str = "160000";
 const UNREADABLE: GitError = GitError::Unreadable { what: "a list of changes" };
 
-const DIFF_SETTINGS: [&str; 4] = [
-    "core.attributesFile=/dev/null",
-    "core.bigFileThreshold=512m",
-    "core.quotePath=true",
-    "diff.suppressBlankEmpty=false",
-];
+const DIFF_SETTINGS: [&str; 3] =
+    ["core.bigFileThreshold=512m", "core.quotePath=true", "diff.suppressBlankEmpty=false"];
 const DIFF_OPTIONS: [&str; 8] = [
     "--diff-algorithm=myers",
     "--find-renames",
@@ -31,21 +27,28 @@ const DIFF_OPTIONS: [&str; 8] = [
 ];
 
 /// What a tree or an index holds at a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Entry {
-    pub(crate) mode: String,
-    pub(crate) id: Oid,
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Entry {
+    pub mode: String,
+    pub id: Oid,
 }
 
 impl Entry {
+    /// The mode of a plain file.
+    pub const FILE: &str = "100644";
+
     /// `None` for the zeros that git prints where there is no file.
     pub(crate) fn read(mode: &[u8], id: &[u8]) -> Result<Option<Self>> {
         let entry = Self { mode: String::from_utf8_lossy(mode).into_owned(), id: Oid::read(id)? };
         Ok((mode != b"000000").then_some(entry))
     }
 
-    pub(crate) fn is_submodule(&self) -> bool {
-        self.mode == SUBMODULE_MODE
+    pub fn is_submodule(&self) -> bool {
+        self.mode == "160000"
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.mode == "120000"
     }
 }
 
@@ -110,8 +113,12 @@ pub(crate) fn totals(changes: &[Change]) -> ChangeTotals {
 impl Site {
     /// A diff of two trees as a person is shown it. Add the format, then the trees.
     pub(crate) fn diff(&self) -> Call {
-        let site = self.with_settings(DIFF_SETTINGS).with_env("GIT_ATTR_NOSYSTEM", "1");
+        let site = self.without_personal_attributes().with_settings(DIFF_SETTINGS);
         site.git(&["diff-tree", "-r"]).args(DIFF_OPTIONS)
+    }
+
+    pub(crate) fn without_personal_attributes(&self) -> Self {
+        self.with_settings(["core.attributesFile=/dev/null"]).with_env("GIT_ATTR_NOSYSTEM", "1")
     }
 
     /// With renames and line counts.

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use muster_process::{Exit, Output, Program, Programs};
+use muster_process::{Child, Exit, Output, ProcessError, Program, Programs};
 
 use crate::{
     Oid,
@@ -169,6 +169,11 @@ impl Call {
         self
     }
 
+    pub(crate) fn env(mut self, name: &'static str, value: &str) -> Self {
+        self.env.push((name, value.into()));
+        self
+    }
+
     pub(crate) fn input(self, input: impl Into<Vec<u8>>) -> Self {
         Self { input: input.into(), ..self }
     }
@@ -187,13 +192,20 @@ impl Call {
             self.programs.search_path().await;
         }
         let output = self.programs.output(self.program(), &self.input, self.limit).await;
-        output.map_err(|cause| {
-            if self.folder.is_dir() {
-                cause.into()
-            } else {
-                GitError::Missing { path: self.folder.clone() }
-            }
-        })
+        output.map_err(|cause| self.not_started(cause))
+    }
+
+    /// Starts git, and leaves its streams to the caller.
+    pub(crate) async fn spawn(&self) -> Result<Child> {
+        self.programs.spawn(self.program()).await.map_err(|cause| self.not_started(cause))
+    }
+
+    fn not_started(&self, cause: ProcessError) -> GitError {
+        if self.folder.is_dir() {
+            cause.into()
+        } else {
+            GitError::Missing { path: self.folder.clone() }
+        }
     }
 
     /// The whole output of a call that must succeed.

@@ -47,8 +47,6 @@ pub enum GitError {
     UnknownBranch { name: String },
     #[error("{one} and {other} have no common ancestor.")]
     NoMergeBase { one: String, other: String },
-    #[error("{path} is not among the changed files.")]
-    NotChanged { path: String },
 
     #[error("{} holds files that are not this worktree's.", path.display())]
     Occupied { path: PathBuf },
@@ -110,7 +108,6 @@ impl GitError {
             Self::NoCommits => ErrorCode::NoCommits,
             Self::UnknownRef { .. } | Self::UnknownBranch { .. } => ErrorCode::UnknownRef,
             Self::NoMergeBase { .. } => ErrorCode::NoMergeBase,
-            Self::NotChanged { .. } => ErrorCode::NotFound,
             Self::Occupied { .. }
             | Self::WorktreeGone { .. }
             | Self::BranchInUse { .. }
@@ -143,6 +140,9 @@ impl GitError {
             }
             Self::NoCommits => "Make one first: `git add -A && git commit -m \"First commit\"`.",
             Self::UnknownRef { .. } => "Check the spelling, or fetch it first.",
+            Self::NoMergeBase { .. } => {
+                "Compare them directly, or fetch more history if this is a shallow clone."
+            }
             Self::UnknownBranch { .. } => "Choose a branch that `git branch` lists.",
             Self::Occupied { .. } => "Move that folder away and try again.",
             Self::WorktreeGone { .. } => "Resume the run to restore it from its branch.",

@@ -36,19 +36,28 @@ fn parse_batch(mut output: &[u8]) -> Option<Vec<Option<Object<'_>>>> {
     while !output.is_empty() {
         let (header, rest) = split_at_byte(output, b'\n')?;
         output = rest;
-        let fields: Vec<_> = header.split(|byte| *byte == b' ').collect();
-        objects.push(match fields[..] {
-            [.., b"missing" | b"ambiguous" | b"submodule"] => None,
-            [id, kind, size] => {
-                let (content, rest) =
-                    rest.split_at_checked(str::from_utf8(size).ok()?.parse().ok()?)?;
+        objects.push(match batch_header(header)? {
+            Some((id, kind, size)) => {
+                let (content, rest) = rest.split_at_checked(size)?;
                 output = rest.strip_prefix(b"\n")?;
-                Some(Object { id: Oid::read(id).ok()?, kind, content })
+                Some(Object { id, kind, content })
             }
-            _ => return None,
+            None => None,
         });
     }
     Some(objects)
+}
+
+/// An object's id, kind and size; `Some(None)` when git has no such object.
+pub(crate) fn batch_header(header: &[u8]) -> Option<Option<(Oid, &[u8], usize)>> {
+    let fields: Vec<_> = header.split(|byte| *byte == b' ').collect();
+    match fields[..] {
+        [.., b"missing" | b"ambiguous" | b"submodule"] => Some(None),
+        [id, kind, size] => {
+            Some(Some((Oid::read(id).ok()?, kind, str::from_utf8(size).ok()?.parse().ok()?)))
+        }
+        _ => None,
+    }
 }
 
 fn split_at_byte(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {

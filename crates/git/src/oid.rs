@@ -3,6 +3,7 @@
 use std::{ffi::OsStr, fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::error::{GitError, Result};
 
@@ -20,6 +21,11 @@ pub struct Commit {
 impl Oid {
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// An id for content that is in no repository.
+    pub fn digest(bytes: &[u8]) -> Self {
+        Self(hex::encode(Sha256::digest(bytes)))
     }
 
     /// Reads an id that git printed.

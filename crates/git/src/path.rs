@@ -52,12 +52,17 @@ impl RepoPath {
         Path::new(OsStr::from_bytes(&self.0))
     }
 
-    pub(crate) fn join(&self, name: impl AsRef<Path>) -> Result<Self> {
+    /// Whether this is `folder`, or lies in it.
+    pub fn is_within(&self, folder: &Self) -> bool {
+        self.0.strip_prefix(&folder.0[..]).is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+    }
+
+    pub fn join(&self, name: impl AsRef<Path>) -> Result<Self> {
         Self::from_bytes(self.as_path().join(name).as_os_str().as_bytes())
     }
 
     /// The folders above this path, outermost first.
-    pub(crate) fn folders(&self) -> impl Iterator<Item = Self> {
+    pub fn folders(&self) -> impl Iterator<Item = Self> {
         let slashes = self.0.iter().enumerate().filter(|(_, byte)| **byte == b'/');
         slashes.map(|(end, _)| Self(self.0[..end].to_vec()))
     }

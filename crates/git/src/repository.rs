@@ -73,6 +73,14 @@ impl Repository {
         Ok(sorted(RepoPath::read_all(&list.run().await?)?))
     }
 
+    /// Whether an ignore rule names `folder`, which lies in this checkout.
+    pub async fn ignores(&self, folder: &Path) -> Result<bool> {
+        // This command refuses literal pathspecs, and takes an absolute path literally anyway.
+        let ask =
+            self.site.git(&["check-ignore", "--quiet", "--"]).env("GIT_LITERAL_PATHSPECS", "0");
+        Ok(ask.arg(folder).optional().await?.is_some())
+    }
+
     /// Whether `commit` is in the history of `tip`.
     pub async fn reaches(&self, tip: &Oid, commit: &Oid) -> Result<bool> {
         self.site.reaches(tip, commit).await

@@ -41,6 +41,19 @@ pub(crate) struct Rules<'a> {
     leave_out: HashSet<&'a RepoPath>,
 }
 
+/// Tells which uncommitted files the commit of an agent's work would leave out.
+pub struct LeftOut<'a>(Rules<'a>);
+
+impl<'a> LeftOut<'a> {
+    pub fn new(leave_out: &'a [RepoPath]) -> Self {
+        Self(Rules::new(Purpose::Result, leave_out))
+    }
+
+    pub fn has(&self, path: &RepoPath, is_new: bool) -> bool {
+        self.0.by_name(path, is_new).is_some()
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Staged {
     /// Absent when the checkout is known to equal its HEAD.
@@ -48,7 +61,6 @@ pub(crate) struct Staged {
     pub(crate) secrets: BTreeSet<RepoPath>,
     /// Nested repositories that were taken as plain files.
     pub(crate) repositories: Vec<RepoPath>,
-    pub(crate) untracked: Vec<RepoPath>,
 }
 
 impl<'a> Rules<'a> {
@@ -63,14 +75,6 @@ impl<'a> Rules<'a> {
             let is_secret = is_new && is_secret_name(path.as_path());
             (is_secret && self.purpose != Purpose::Archive).then_some(Exclusion::Secret)
         }
-    }
-
-    /// Whether there is anything to stage, without reading a file.
-    pub(crate) fn finds_changes(&self, status: &Status) -> bool {
-        let tracked = status.tracked.iter().map(|file| (&file.path, file.in_head.is_none()));
-        let untracked =
-            status.untracked.iter().chain(&status.repositories).map(|path| (path, true));
-        tracked.chain(untracked).any(|(path, is_new)| self.by_name(path, is_new).is_none())
     }
 
     /// Why a change to `path` may not be committed, if it may not.
@@ -136,7 +140,8 @@ impl<'a> Rules<'a> {
                 Some(Exclusion::Secret) => drop(staged.secrets.insert(folder.clone())),
                 Some(Exclusion::LeftOut | Exclusion::Pointer) => {}
                 None => {
-                    let entry = Entry { mode: "100644".to_owned(), id: site.format.empty_tree() };
+                    let entry =
+                        Entry { mode: Entry::FILE.to_owned(), id: site.format.empty_tree() };
                     edits.push((placeholder, Some(entry)));
                     staged.repositories.push(folder.clone());
                 }
@@ -164,10 +169,9 @@ impl<'a> Rules<'a> {
             match self.by_name(&path, true) {
                 Some(Exclusion::Secret) => drop(staged.secrets.insert(path)),
                 Some(Exclusion::LeftOut | Exclusion::Pointer) => {}
-                None => staged.untracked.push(path),
+                None => present.push(path),
             }
         }
-        present.extend(staged.untracked.iter().cloned());
         if differs || !present.is_empty() || !absent.is_empty() {
             site.take_from_disk(&present, &absent).await?;
             staged.tree = Some(site.write_tree().await?);

@@ -50,10 +50,21 @@ impl Status {
 
     /// `options` override the usual ones.
     pub(crate) async fn read_with(site: &Site, options: &[&str]) -> Result<Self> {
+        Self::read_within(site, options, &[]).await
+    }
+
+    /// Looks only at and under `paths`, unless there are none.
+    pub(crate) async fn read_within(
+        site: &Site,
+        options: &[&str],
+        paths: &[RepoPath],
+    ) -> Result<Self> {
         let call = site
             .git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"])
             .args(["--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"])
-            .args(options);
+            .args(options)
+            .arg("--")
+            .args(paths.iter().map(RepoPath::as_path));
         let output = call.output().await?;
         let blind_spot = output.stderr.lines().find(|line| line.contains("could not open dir"));
         let blind_spot = blind_spot.map(str::to_owned);
@@ -82,10 +93,6 @@ impl Status {
         } else if let Some(name) = header.strip_prefix(b"branch.head ") {
             self.branch = (name != b"(detached)").then(|| String::from_utf8_lossy(name).into());
         }
-    }
-
-    pub(crate) fn conflicted(&self) -> Vec<RepoPath> {
-        self.tracked.iter().filter(|file| file.conflicted).map(|file| file.path.clone()).collect()
     }
 }
 
@@ -133,7 +140,7 @@ mod tests {
             let tracked = status.tracked.iter().map(|file| &file.path);
             let all = tracked.chain(&status.untracked).chain(&status.repositories);
             prop_assert_eq!(all.map(ToString::to_string).collect::<Vec<_>>(), vec![name; 4]);
-            prop_assert_eq!(status.conflicted().len(), 1);
+            prop_assert!(!status.tracked[0].conflicted && status.tracked[1].conflicted);
         }
 
         #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use muster_git::{Commit, Oid};
-use muster_protocol::{Delivery, StepKind, clip};
+use muster_protocol::{Delivery, RunResult, StepKind, TurnChange, clip};
 
 use super::{
     Runner, Worktree, some_of,
@@ -39,7 +39,8 @@ impl Runner {
     async fn commit_turn(&self, worktree: &Worktree, step: OpenStep) -> Result<Commit, Halt> {
         let kept = self.worktree_state(worktree)?;
         let leave_out = self.engine.left_out(&self.handle.state(), &worktree.name).await?;
-        let committed = worktree.git.commit_all(&self.commit_subject(), &leave_out).await?;
+        let subject = self.commit_subject();
+        let committed = worktree.git.commit_all(&subject, &leave_out).await?;
         let (name, head) = (worktree.name.clone(), committed.commit);
         let conflicts = self.repo.with_markers(&head.id, &kept.conflicts).await?;
 
@@ -64,7 +65,14 @@ impl Runner {
         step.describe(|step| step.detail = Some(detail));
         let saved = head.clone();
         step.at_end(move |state| {
+            let turns = state.run.steps.iter().filter(|step| step.kind == StepKind::Turn).count();
             state.edit_worktree(&name, |kept| {
+                kept.turns.extend((saved.id != kept.head.id).then(|| TurnChange {
+                    number: turns as u32,
+                    title: subject,
+                    base_commit: kept.head.id.to_string(),
+                    head_commit: saved.id.to_string(),
+                }));
                 (kept.last_turn, kept.head, kept.uncommitted) = (saved.id.clone(), saved, false);
                 (kept.conflicts, kept.unmarked_conflicts) = (conflicts, Vec::new());
             });
@@ -141,7 +149,12 @@ impl Runner {
             head = self.step(intent(), |step| self.commit_turn(&worktree, step)).await?;
         }
         if head.id != state.private.plan.start.id {
-            self.engine.publish(&self.handle, &self.repo, name, &head).await?;
+            return Ok(self.engine.publish(&self.handle, &self.repo, name, &head).await?);
+        }
+        // It was published only so that the turn could be watched.
+        let is_empty = |result: &RunResult| result.name == name && result.evidence.is_none();
+        if state.run.results.iter().any(is_empty) {
+            self.handle.update(|state| state.run.results.retain(|it| !is_empty(it))).await?;
         }
         Ok(())
     }

@@ -70,6 +70,8 @@ impl Runner {
             if let Some(halt) = self.spent().bars_turn(&self.handle.state().run.limits) {
                 return Err(halt);
             }
+            // People can watch the work from its first edit.
+            self.publish(worktree, &self.worktree_state(worktree)?.head).await?;
             let next_wait = waits.next();
             let intent = Intent::new(StepKind::Turn, &agent.name)
                 .by(&agent.role)

@@ -31,6 +31,7 @@ impl Runner {
             branch: plan.branch.clone(),
             head: plan.start.clone(),
             last_turn: plan.start.id.clone(),
+            turns: Vec::new(),
             prepared: false,
             uncommitted: false,
             copied: RepoPath::parse(CONTEXT_FOLDER).into_iter().collect(),

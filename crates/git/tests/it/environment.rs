@@ -4,7 +4,7 @@ use std::{env, path::Path, process::Command, thread};
 
 use muster_git::Git;
 use muster_process::Programs;
-use muster_protocol::{ErrorCode, Scope};
+use muster_protocol::ErrorCode;
 use muster_testkit::TestRepo;
 
 use crate::fixture::{BRANCH, Fixture, LINES, git_for, refused, sample};
@@ -86,11 +86,7 @@ fn is_child_with(vars: &[(&str, &str)], home: &[(&str, &str)]) -> bool {
 async fn whole_run(user: TestRepo) -> String {
     let f = Fixture::of(user).await;
     f.change_everything().await;
-    let compared = f.compare(Scope::All).await;
-    let mut shown = format!("{:?}\n", compared.snapshot().totals);
-    for file in compared.files(None).unwrap().files {
-        shown += &String::from_utf8_lossy(&compared.patch(&file.path).await.unwrap());
-    }
+    let shown = String::from_utf8_lossy(&f.patches().await).into_owned();
     let worktree = f.worktree().await;
     let commit = worktree.commit_all("Déjà vu", &[]).await.unwrap().commit;
     assert!(f.git(&["cat-file", "commit", commit.id.as_str()]).ends_with("\n\nDéjà vu"));
@@ -166,8 +162,7 @@ async fn a_filter_of_the_persons_own_runs_in_a_review() {
         f.result(&[(".gitattributes", "new filter=up\n")]).await;
         f.git(&["config", "filter.up.clean", "echo overridden"]);
         f.agent_writes("new", "x\n");
-        let diff = f.compare(Scope::Working).await.diff("new").await.unwrap();
-        assert_eq!(diff.hunks[0].lines[0].text, "X");
+        assert!(f.patches().await.ends_with(b"\n+X\n"));
     }
 }
 

@@ -9,7 +9,7 @@ mod fixture;
 mod merge;
 mod merge_failure;
 mod names;
+mod reader;
 mod repository;
-mod review;
 mod submodule;
 mod worktree;

@@ -1,0 +1,69 @@
+//! Refs and commits, as a reader chooses among them.
+
+use muster_protocol::{CommitSummary, Timestamp};
+
+use super::Reader;
+use crate::{Oid, error::Result, path::records};
+
+const USUAL_DEFAULTS: [&str; 4] = ["main", "master", "trunk", "develop"];
+const REMOTE: &str = "origin";
+
+impl Reader {
+    /// What a repository without commits is compared with.
+    pub fn empty_tree(&self) -> Oid {
+        self.site().format.empty_tree()
+    }
+
+    /// Absent for a first commit.
+    pub async fn first_parent(&self, commit: &Oid) -> Result<Option<Oid>> {
+        Ok(self.site().commit(commit.as_str()).await?.parents.into_iter().next())
+    }
+
+    /// The names of the default branch that exist: the local one, then the remote's.
+    pub async fn default_branches(&self) -> Result<Vec<String>> {
+        let branches = self.checkout.branches().await?;
+        let existing = |name: &str| {
+            let local = branches.local.iter().filter(|local| *local == name);
+            let remote = format!("{REMOTE}/{name}");
+            local.chain(branches.remote.iter().filter(|it| **it == remote)).cloned().collect()
+        };
+        let declared =
+            self.site().git(&["symbolic-ref", "--quiet", &format!("refs/remotes/{REMOTE}/HEAD")]);
+        let declared = declared.optional().await?.unwrap_or_default();
+        let declared = String::from_utf8_lossy(declared.trim_ascii_end());
+        let declared = declared.strip_prefix(&format!("refs/remotes/{REMOTE}/"));
+        let mut found = declared.into_iter().chain(USUAL_DEFAULTS).map(existing);
+        Ok(found.find(|names: &Vec<_>| !names.is_empty()).unwrap_or_default())
+    }
+
+    /// Most recent first.
+    pub async fn tags(&self, most: usize) -> Result<Vec<String>> {
+        let list = ["for-each-ref", "--sort=-creatordate", "--format=%(refname:lstrip=2)"];
+        let call = self.site().git(&list).args([&format!("--count={most}"), "refs/tags"]);
+        Ok(call.line().await?.lines().map(str::to_owned).collect())
+    }
+
+    /// The commits of `tip`, newest first, without those of `but`.
+    pub async fn commits(
+        &self,
+        tip: &Oid,
+        but: Option<&Oid>,
+        most: usize,
+    ) -> Result<Vec<CommitSummary>> {
+        let list = ["rev-list", "--no-commit-header", "--format=%H%x00%ct%x00 %an%x00 %s%x00"];
+        let call = self.site().git(&list).arg(format!("--max-count={most}")).arg(tip);
+        let output = call.args(but.map(|but| format!("^{but}"))).arg("--").run().await?;
+        let text = |field: &[u8]| String::from_utf8_lossy(field).trim().to_owned();
+        let fields: Vec<_> = records(&output).map(text).collect();
+        let commits = fields.as_chunks().0.iter().map(|[id, seconds, author, subject]| {
+            let millis = seconds.parse().map_or(0, |seconds: i64| seconds.saturating_mul(1000));
+            CommitSummary {
+                id: id.clone(),
+                subject: subject.clone(),
+                author: author.clone(),
+                committed_at: Timestamp::from_millis(millis),
+            }
+        });
+        Ok(commits.collect())
+    }
+}

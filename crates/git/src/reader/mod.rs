@@ -1,0 +1,86 @@
+//! Reading a checkout for review. Nothing is written into the repository or fetched into it, and no
+//! program runs that only the repository's own configuration names, since an agent can write that.
+
+mod blobs;
+mod history;
+mod pairs;
+mod working;
+
+use std::{
+    fs,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use tempfile::TempDir;
+
+pub use self::{
+    blobs::{Blob, Blobs},
+    pairs::Pair,
+    working::{Unread, WorkingFile, WorkingFiles},
+};
+use crate::{
+    Repository, Worktree,
+    command::Site,
+    error::{At, Result},
+    folder::temporary_folder_in,
+};
+
+/// A larger version of a file is listed, and not read.
+pub const VERSION_BYTES: u64 = 16 << 20;
+
+const SETTINGS: [&str; 3] = ["core.fsync=none", "core.looseCompression=0", "protocol.allow=never"];
+
+#[derive(Debug)]
+pub struct Reader {
+    /// Sees the checkout, and writes objects into `scratch`.
+    checkout: Repository,
+    /// The person's own checkout, whose attributes a worktree's change cannot rewrite.
+    own: Site,
+    scratch: TempDir,
+}
+
+impl Repository {
+    /// Reads this checkout, or one of its worktrees. Uncommitted content is kept in a folder under
+    /// `scratch` for as long as the reader lives.
+    pub fn reader(&self, worktree: Option<&Worktree>, scratch: &Path) -> Result<Reader> {
+        worktree.map(Worktree::require_folder).transpose()?;
+        let scratch = temporary_folder_in(scratch, "reader-")?;
+        let objects = scratch.path().join("objects");
+        let info = objects.join("info");
+        fs::create_dir_all(&info).at(&info)?;
+        let shared = self.common_dir.join("objects");
+        fs::write(info.join("alternates"), shared.as_os_str().as_bytes()).at(&info)?;
+        let private = |site: &Site| {
+            site.with_env("GIT_OBJECT_DIRECTORY", &objects)
+                .with_env("GIT_NO_LAZY_FETCH", "1")
+                .with_env("GIT_ALLOW_PROTOCOL", "none")
+                .with_settings(SETTINGS)
+        };
+        let site = private(worktree.map_or(&self.site, |worktree| &worktree.site));
+        Ok(Reader { checkout: Self { site, ..self.clone() }, own: private(&self.site), scratch })
+    }
+}
+
+impl Reader {
+    /// For questions about refs and history.
+    pub fn repository(&self) -> &Repository {
+        &self.checkout
+    }
+
+    /// The checkout's own git folder, then the one that all worktrees share. They may be the same.
+    pub fn git_folders(&self) -> [PathBuf; 2] {
+        [self.site().git_dir.clone(), self.checkout.common_dir.clone()]
+    }
+
+    fn site(&self) -> &Site {
+        &self.checkout.site
+    }
+
+    /// `site` with an empty index of its own, which lasts as long as the folder.
+    fn with_empty_index(&self, site: &Site) -> Result<(Site, TempDir)> {
+        let folder = temporary_folder_in(self.scratch.path(), "index-")?;
+        let site = site.with_settings(["core.sparseCheckout=false", "index.sparse=false"]);
+        Ok((site.with_env("GIT_INDEX_FILE", folder.path().join("index")), folder))
+    }
+}

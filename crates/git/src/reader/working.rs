@@ -1,0 +1,211 @@
+//! What is not committed, file by file, with its content saved in the reader's own object folder.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    ffi::OsString,
+    fs::Metadata,
+    os::unix::fs::MetadataExt,
+};
+
+use super::{Reader, VERSION_BYTES};
+use crate::{
+    Entry, Oid, RepoPath,
+    command::Site,
+    error::{GitError, Result},
+    folder::metadata,
+    path::records,
+    status::Status,
+};
+
+const UNREADABLE: GitError = GitError::Unreadable { what: "a list of files" };
+const PATHS_A_CALL: usize = 200;
+/// After this many failed batches, a fault is taken to be no single file's.
+const FAILED_BATCHES: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct WorkingFiles {
+    /// Absent on a branch with no commits.
+    pub head: Option<Oid>,
+    pub files: BTreeMap<RepoPath, WorkingFile>,
+    /// Files and folders that an ignore rule names. Such a folder holds no tracked file.
+    pub ignored: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct WorkingFile {
+    pub in_head: Option<Entry>,
+    /// During a conflict, the same as `in_head`.
+    pub in_index: Option<Entry>,
+    pub on_disk: Option<Entry>,
+    pub untracked: bool,
+    pub conflicted: bool,
+    /// The id of `on_disk` then stands for the file's size and times, and names no object.
+    pub unread: Option<Unread>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Unread {
+    TooLarge(u64),
+    /// Holds what git said.
+    Failed(String),
+}
+
+impl Reader {
+    /// The uncommitted files at or under `within`, or everywhere if that is empty. Anything under
+    /// `closed` counts as ignored.
+    pub async fn working_files(
+        &self,
+        within: &[RepoPath],
+        closed: Option<&RepoPath>,
+    ) -> Result<WorkingFiles> {
+        let site = self.without_own_filters().await?;
+        let status = Status::read_within(&site, &["--ignored=matching"], within).await?;
+        let (mut files, mut to_read) = (BTreeMap::<_, WorkingFile>::new(), Vec::new());
+        for file in status.tracked {
+            let differs = file.unstaged || file.conflicted;
+            to_read.extend((differs && file.on_disk).then(|| file.path.clone()));
+            let state = WorkingFile {
+                on_disk: file.in_index.clone().filter(|_| !differs),
+                in_head: file.in_head,
+                in_index: file.in_index,
+                conflicted: file.conflicted,
+                ..WorkingFile::default()
+            };
+            files.insert(file.path, state);
+        }
+        for path in status.untracked.into_iter().chain(status.repositories) {
+            if !closed.is_some_and(|closed| path.is_within(closed)) {
+                files.entry(path.clone()).or_default().untracked = true;
+                to_read.push(path);
+            }
+        }
+        if let Some(head) = &status.head {
+            // A status does not say what HEAD holds for a conflicted file.
+            let conflicted = files.iter().filter(|(_, file)| file.conflicted).map(|(path, _)| path);
+            for (path, entry) in self.entries(head, &conflicted.collect::<Vec<_>>()).await? {
+                let file = files.entry(path).or_default();
+                (file.in_head, file.in_index) = (Some(entry.clone()), Some(entry));
+            }
+        }
+        self.read_from_disk(&site, to_read, &mut files).await?;
+        files.retain(|_, it| {
+            it.conflicted || it.in_head != it.in_index || it.in_index != it.on_disk
+        });
+        let ignored = status.ignored.into_iter().chain(closed.cloned()).collect();
+        Ok(WorkingFiles { head: status.head, files, ignored })
+    }
+
+    /// What `commit` holds at each of `paths` that is a file there.
+    pub async fn entries(
+        &self,
+        commit: &Oid,
+        paths: &[&RepoPath],
+    ) -> Result<HashMap<RepoPath, Entry>> {
+        let mut entries = HashMap::new();
+        for some in paths.chunks(PATHS_A_CALL) {
+            let list = self.site().git(&["ls-tree", "-r", "-z", commit.as_str(), "--"]);
+            let listing = list.args(some.iter().map(|path| path.as_path())).run().await?;
+            entries.extend(
+                parse_entries(&listing, 2)?.into_iter().filter(|(path, _)| some.contains(&path)),
+            );
+        }
+        Ok(entries)
+    }
+
+    /// Git refuses a whole batch for one bad file, so a failed batch is halved until that is alone.
+    async fn read_from_disk(
+        &self,
+        site: &Site,
+        paths: Vec<RepoPath>,
+        files: &mut BTreeMap<RepoPath, WorkingFile>,
+    ) -> Result<()> {
+        let mut small = Vec::new();
+        for path in paths {
+            let found = metadata(&site.folder.join(&path)).ok().flatten();
+            match found.filter(|found| found.len() > VERSION_BYTES) {
+                Some(found) => leave_unread(site, files, &path, Unread::TooLarge(found.len())),
+                None => small.push(path),
+            }
+        }
+        let (mut batches, mut failures) = (vec![&small[..]], 0);
+        while let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) {
+            match (self.hash(site, batch, files).await, batch) {
+                (Ok(mut entries), _) => batch.iter().for_each(|path| {
+                    files.entry(path.clone()).or_default().on_disk = entries.remove(path);
+                }),
+                (Err(GitError::Failed { detail, .. }), [path]) => {
+                    leave_unread(site, files, path, Unread::Failed(detail));
+                }
+                (Err(GitError::Failed { .. }), _) if failures < FAILED_BATCHES => {
+                    failures += 1;
+                    batches.extend(batch.chunks(batch.len().div_ceil(2)));
+                }
+                (Err(error), _) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// What `git add` would record. It goes by a file's present entry for modes and line endings.
+    async fn hash(
+        &self,
+        site: &Site,
+        paths: &[RepoPath],
+        files: &BTreeMap<RepoPath, WorkingFile>,
+    ) -> Result<HashMap<RepoPath, Entry>> {
+        let (site, _index) = self.with_empty_index(site)?;
+        let known =
+            |path: &RepoPath| Some((path.clone(), Some(files.get(path)?.in_index.clone()?)));
+        site.edit_index(&paths.iter().filter_map(known).collect::<Vec<_>>()).await?;
+        site.take_from_disk(paths, &[]).await?;
+        parse_entries(&site.git(&["ls-files", "-z", "--stage"]).run().await?, 1)
+    }
+
+    /// Puts each filter back to what the person's own configuration says, or to nothing.
+    async fn without_own_filters(&self) -> Result<Site> {
+        let read = self.site().git(&["config", "-z", "--show-scope", "--get-regexp", r"^filter\."]);
+        let listing = read.optional().await?.unwrap_or_default();
+        let listing = String::from_utf8_lossy(&listing);
+        let records: Vec<_> = listing.split('\0').collect();
+        let (mut personal, mut settings) = (HashMap::new(), Vec::new());
+        for [scope, setting] in records.as_chunks().0 {
+            let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
+            if !matches!(*scope, "local" | "worktree") {
+                personal.insert(key, value);
+            } else if key.contains(['=', char::REPLACEMENT_CHARACTER]) {
+                // Such a name cannot be overridden on the command line.
+                return Err(GitError::invalid("name of a filter", key));
+            } else {
+                settings.push(format!("{key}={}", personal.get(key).unwrap_or(&"")));
+            }
+        }
+        let mut lfs_storage = OsString::from("lfs.storage=");
+        lfs_storage.push(self.scratch.path().join("lfs"));
+        Ok(self.site().with_settings(settings).with_settings([lfs_storage]))
+    }
+}
+
+/// Records that hold a mode first, an id in the field `id_field`, and a path after a tab.
+fn parse_entries(listing: &[u8], id_field: usize) -> Result<HashMap<RepoPath, Entry>> {
+    let parse = |record: &[u8]| {
+        let tab = record.iter().position(|byte| *byte == b'\t').ok_or(UNREADABLE)?;
+        let fields: Vec<_> = record[..tab].split(|byte| *byte == b' ').collect();
+        let entry = Entry::read(fields[0], fields.get(id_field).ok_or(UNREADABLE)?)?;
+        Ok((RepoPath::from_bytes(&record[tab + 1..])?, entry.ok_or(UNREADABLE)?))
+    };
+    records(listing).map(parse).collect()
+}
+
+fn leave_unread(
+    site: &Site,
+    files: &mut BTreeMap<RepoPath, WorkingFile>,
+    path: &RepoPath,
+    why: Unread,
+) {
+    let stamp = |it: Metadata| (it.len(), it.ino(), it.ctime(), it.ctime_nsec());
+    let stamp = (path, metadata(&site.folder.join(path)).ok().flatten().map(stamp));
+    let file = files.entry(path.clone()).or_default();
+    let mode = file.in_index.as_ref().map_or(Entry::FILE, |entry| &entry.mode).to_owned();
+    file.on_disk = Some(Entry { mode, id: Oid::digest(format!("{stamp:?}").as_bytes()) });
+    file.unread = Some(why);
+}

@@ -1,0 +1,146 @@
+//! A folder inside a reviewed directory. It is reached one open handle at a time and never through
+//! a link, so no rename or link can lead outside. What a `.gitignore` names does not exist here.
+
+use std::{
+    ffi::{OsStr, OsString},
+    fs::File,
+    io::{self, Read},
+    os::{fd::OwnedFd, unix::ffi::OsStrExt},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use muster_git::{RepoPath, Unread, VERSION_BYTES};
+use muster_protocol::{DirectoryEntry, EntryKind, Timestamp};
+use nix::{
+    dir::Dir,
+    fcntl::{AtFlags, OFlag, open, openat},
+    sys::stat::{FileStat, Mode, SFlag, fstatat},
+};
+
+use crate::text::content::Content;
+
+/// Without the last flag, opening a named pipe would wait for a writer.
+const READING: OFlag = OFlag::O_NOFOLLOW.union(OFlag::O_CLOEXEC).union(OFlag::O_NONBLOCK);
+const LISTING: OFlag = READING.union(OFlag::O_DIRECTORY);
+
+pub(super) struct Folder {
+    pub path: PathBuf,
+    handle: OwnedFd,
+    /// Innermost last.
+    rules: Vec<Arc<Gitignore>>,
+    /// Muster's own state, which is never shown.
+    closed: Arc<Path>,
+}
+
+pub(super) struct Found {
+    pub name: OsString,
+    pub entry: DirectoryEntry,
+    /// The nanoseconds of its last change, which tell two quick edits apart.
+    pub changed: (i64, i64),
+}
+
+impl Folder {
+    pub fn root(path: &Path, closed: &Path) -> io::Result<Self> {
+        let handle = open(path, LISTING, Mode::empty())?;
+        Ok(Self { path: path.to_owned(), handle, rules: Vec::new(), closed: closed.into() }
+            .with_rules())
+    }
+
+    pub fn enter(&self, name: &OsStr) -> io::Result<Self> {
+        let handle = self.open(name, LISTING)?;
+        let (rules, closed) = (self.rules.clone(), self.closed.clone());
+        Ok(Self { path: self.path.join(name), handle, rules, closed }.with_rules())
+    }
+
+    pub fn descend(self, path: &Path) -> io::Result<Self> {
+        path.iter().try_fold(self, |folder, name| folder.enter(name))
+    }
+
+    pub fn read(&self, name: &OsStr) -> io::Result<Content> {
+        read_file(self.open(name, READING)?)
+    }
+
+    /// What may be seen, in no order, and how many entries are ignored.
+    pub fn list(&self) -> io::Result<(Vec<Found>, u32)> {
+        let (mut found, mut ignored) = (Vec::new(), 0);
+        for entry in Dir::openat(&self.handle, ".", LISTING, Mode::empty())?.iter() {
+            let entry = entry?;
+            let name = OsStr::from_bytes(entry.file_name().to_bytes());
+            // This also drops `.`, `..` and `.git`.
+            let Ok(shown) = RepoPath::from_bytes(name.as_bytes()) else { continue };
+            let Ok(stat) = fstatat(&self.handle, name, AtFlags::AT_SYMLINK_NOFOLLOW) else {
+                continue;
+            };
+            let entry = describe(shown.to_string(), &stat);
+            if self.hides(name, entry.kind == EntryKind::Directory) {
+                ignored += 1;
+            } else {
+                found.push(Found {
+                    name: name.to_owned(),
+                    entry,
+                    changed: (stat.st_mtime, stat.st_mtime_nsec),
+                });
+            }
+        }
+        Ok((found, ignored))
+    }
+
+    fn open(&self, name: &OsStr, flags: OFlag) -> io::Result<OwnedFd> {
+        if self.hides(name, flags == LISTING) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        Ok(openat(&self.handle, name, flags, Mode::empty())?)
+    }
+
+    fn hides(&self, name: &OsStr, is_folder: bool) -> bool {
+        let path = self.path.join(name);
+        let mut verdicts = self.rules.iter().rev().map(|rules| rules.matched(&path, is_folder));
+        *path == *self.closed || verdicts.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+    }
+
+    fn with_rules(mut self) -> Self {
+        let file = openat(&self.handle, ".gitignore", READING, Mode::empty());
+        if let Ok(content) = file.map_err(io::Error::from).and_then(read_file) {
+            let mut builder = GitignoreBuilder::new(&self.path);
+            // Like git, it passes over a line that is no pattern.
+            for line in content.text().trim_start_matches('\u{feff}').lines() {
+                let _ = builder.add_line(None, line);
+            }
+            self.rules.extend(builder.build().ok().map(Arc::new));
+        }
+        self
+    }
+}
+
+fn read_file(handle: OwnedFd) -> io::Result<Content> {
+    let file = File::from(handle);
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    if metadata.len() > VERSION_BYTES {
+        return Ok(Content::unread(&Unread::TooLarge(metadata.len())));
+    }
+    let mut bytes = Vec::new();
+    file.take(VERSION_BYTES).read_to_end(&mut bytes)?;
+    Ok(Content::of_bytes(bytes))
+}
+
+fn describe(name: String, stat: &FileStat) -> DirectoryEntry {
+    let kind = match SFlag::from_bits_truncate(stat.st_mode) & SFlag::S_IFMT {
+        SFlag::S_IFDIR => EntryKind::Directory,
+        SFlag::S_IFREG => EntryKind::File,
+        SFlag::S_IFLNK => EntryKind::Link,
+        _ => EntryKind::Other,
+    };
+    let is_file = kind == EntryKind::File;
+    let millis = stat.st_mtime.saturating_mul(1000).saturating_add(stat.st_mtime_nsec / 1_000_000);
+    DirectoryEntry {
+        name,
+        kind,
+        bytes: is_file.then_some(stat.st_size as u64),
+        modified_at: is_file.then(|| Timestamp::from_millis(millis)),
+    }
+}

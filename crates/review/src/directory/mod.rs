@@ -1,0 +1,223 @@
+//! A reviewed folder that is no repository: a tree of files with nothing to compare.
+
+mod folder;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Instant,
+};
+
+use muster_git::{Entry, Oid, RepoPath};
+use muster_protocol::{
+    Anchor, Base64, ChangeTotals, ComparisonMode, DirectoryListing, EntryKind, Error, FileVersion,
+    Place, ReviewKind, ReviewSnapshot, Scope, Side, Spot,
+};
+use parking_lot::Mutex;
+
+use self::folder::Folder;
+use crate::{
+    Folders,
+    digest::digest,
+    live::{
+        nudges::Nudges,
+        watch::{Touch, Watch},
+    },
+    memory::anchors,
+    tasks::blocking,
+    text::content::Content,
+};
+
+const LISTED_ENTRIES: usize = 10_000;
+/// Beyond so many entries or levels, changes are not noticed.
+const WALKED_ENTRIES: usize = 200_000;
+const WALKED_LEVELS: usize = 64;
+
+pub struct Directory {
+    root: PathBuf,
+    folders: Folders,
+    watch: Watch,
+    stale: Arc<Mutex<Stale>>,
+    known: tokio::sync::Mutex<Option<Walked>>,
+    nudges: Arc<Nudges>,
+}
+
+#[derive(Default)]
+struct Stale {
+    files: bool,
+    /// Where another folder may now have the name of a watched one.
+    replaced: Vec<PathBuf>,
+}
+
+#[derive(Clone, Default)]
+struct Walked {
+    fingerprint: String,
+    files: u64,
+    entries: usize,
+}
+
+impl Directory {
+    pub(crate) fn new(root: &Path, folders: &Folders, nudges: Arc<Nudges>) -> Self {
+        let stale = Arc::new(Mutex::new(Stale::default()));
+        let (noted, told, top) = (stale.clone(), nudges.clone(), root.to_owned());
+        let watch = Watch::new(root, &folders.scratch, move |touch| {
+            let mut stale = noted.lock();
+            stale.files = true;
+            match touch {
+                Touch::Doubt => return,
+                Touch::Written(_) => {}
+                Touch::Replaced(path) if stale.replaced.len() < LISTED_ENTRIES => {
+                    stale.replaced.push(path.to_owned());
+                }
+                Touch::Replaced(_) | Touch::Lost => stale.replaced = vec![top.clone()],
+            }
+            told.touch_folder(&top);
+        });
+        let known = tokio::sync::Mutex::default();
+        Self { root: root.to_owned(), folders: folders.clone(), watch, stale, known, nudges }
+    }
+
+    /// Not to be cancelled.
+    pub(crate) async fn snapshot(self: &Arc<Self>) -> Result<ReviewSnapshot, Error> {
+        let started = Instant::now();
+        self.watch.catch_up().await;
+        let mut known = self.known.lock().await;
+        let stale = std::mem::take(&mut *self.stale.lock());
+        let walked = match known.take().filter(|_| !stale.files) {
+            Some(walked) => walked,
+            None => {
+                self.within("", move |directory, root| {
+                    directory.watch.forget(&stale.replaced);
+                    let mut walked = Walked::default();
+                    directory.walk(&root, WALKED_LEVELS, &mut walked).map(|()| walked)
+                })
+                .await?
+            }
+        };
+        let polling = self.watch.is_polling();
+        if polling {
+            self.nudges.poll(&self.root, started.elapsed());
+        }
+        let Walked { fingerprint, files, .. } = known.insert(walked).clone();
+        Ok(ReviewSnapshot {
+            fingerprint,
+            kind: ReviewKind::Directory,
+            scope: Scope::All,
+            base_ref: String::new(),
+            head_ref: String::new(),
+            comparison_mode: ComparisonMode::default(),
+            base_commit: None,
+            head_commit: None,
+            checked_out: false,
+            dirty: false,
+            polling,
+            totals: ChangeTotals { files, ..ChangeTotals::default() },
+        })
+    }
+
+    fn walk(&self, folder: &Folder, levels: usize, walked: &mut Walked) -> io::Result<()> {
+        self.watch.add(std::slice::from_ref(&folder.path));
+        let (mut found, _) = folder.list()?;
+        found.sort_by(|one, other| one.name.cmp(&other.name));
+        let shown = found.iter().map(|it| {
+            (&it.name, it.entry.kind as u8, it.entry.bytes.map(|bytes| (bytes, it.changed)))
+        });
+        walked.fingerprint = digest(&(&walked.fingerprint, shown.collect::<Vec<_>>()));
+        walked.files += found.iter().filter(|it| it.entry.kind == EntryKind::File).count() as u64;
+        walked.entries += found.len();
+        for inner in found.iter().filter(|it| it.entry.kind == EntryKind::Directory) {
+            if levels > 0 && walked.entries < WALKED_ENTRIES {
+                // A folder that cannot be listed says so when it is opened.
+                let _ = folder.enter(&inner.name).and_then(|it| self.walk(&it, levels - 1, walked));
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn tree(self: &Arc<Self>, path: &str) -> Result<DirectoryListing, Error> {
+        let inside =
+            (!matches!(path, "" | "." | "./")).then(|| RepoPath::parse(path)).transpose()?;
+        self.within(path, move |_, root| {
+            let (found, ignored) =
+                root.descend(inside.as_ref().map_or(Path::new(""), RepoPath::as_path))?.list()?;
+            let mut entries: Vec<_> = found.into_iter().map(|found| found.entry).collect();
+            entries.sort_by_cached_key(|it| {
+                (it.kind != EntryKind::Directory, it.name.to_lowercase(), it.name.clone())
+            });
+            let truncated = entries.len() > LISTED_ENTRIES;
+            entries.truncate(LISTED_ENTRIES);
+            Ok(DirectoryListing { entries, ignored, truncated })
+        })
+        .await
+    }
+
+    pub async fn bytes(self: &Arc<Self>, path: &str) -> Result<Base64, Error> {
+        Ok(Base64(self.content(path).await?.bytes(path)?.to_vec()))
+    }
+
+    pub async fn file(self: &Arc<Self>, path: &str) -> Result<FileVersion, Error> {
+        Ok(self.content(path).await?.describe(Entry::FILE, None))
+    }
+
+    pub(crate) async fn anchor(self: &Arc<Self>, spot: Spot) -> Result<Anchor, Error> {
+        let content = self.content(&spot.path).await?;
+        let spot = Spot { side: Side::New, path: RepoPath::parse(&spot.path)?.to_string(), ..spot };
+        anchors::anchor(&self.folders.kept, spot, &version(&content), &content)
+    }
+
+    pub(crate) async fn places(self: &Arc<Self>, all: &[Anchor]) -> Result<Vec<Place>, Error> {
+        let mut places = Vec::new();
+        for anchor in all {
+            let path = anchor.spot.path.clone();
+            places.push(match self.content(&path).await {
+                Ok(now) => {
+                    let now = Some((version(&now), Arc::new(now)));
+                    anchors::place(&self.folders.kept, anchor, path, now).await?
+                }
+                Err(_) => anchors::elsewhere(anchor),
+            });
+        }
+        Ok(places)
+    }
+
+    async fn content(self: &Arc<Self>, path: &str) -> Result<Content, Error> {
+        let inside = RepoPath::parse(path)?;
+        self.within(path, move |_, root| {
+            let (folder, name) = (inside.as_path().parent(), inside.as_path().file_name());
+            root.descend(folder.unwrap_or(Path::new("")))?.read(name.unwrap_or_default())
+        })
+        .await
+    }
+
+    /// Does `work` with the root open. A failure is said to be about `path`.
+    async fn within<T: Send + 'static>(
+        self: &Arc<Self>,
+        path: &str,
+        work: impl FnOnce(&Self, Folder) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, Error> {
+        let this = self.clone();
+        let done = blocking(move || work(&this, Folder::root(&this.root, &this.folders.home)?));
+        done.await?
+            .map_err(|cause| refusal(if path.is_empty() { "The folder" } else { path }, &cause))
+    }
+}
+
+fn version(content: &Content) -> Oid {
+    Oid::digest(content.bytes("").unwrap_or_default())
+}
+
+fn refusal(what: &str, cause: &io::Error) -> Error {
+    use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    let is_link = cause.raw_os_error() == Some(nix::libc::ELOOP);
+    match cause.kind() {
+        NotFound | InvalidFilename => {
+            Error::not_found(format!("{what} is not there, or is ignored."))
+        }
+        kind if is_link || matches!(kind, NotADirectory | InvalidInput) => {
+            Error::invalid(format!("{what} is not that kind of entry, or lies behind a link."))
+                .with_hint("Files can be read and folders listed. Links are never followed.")
+        }
+        _ => Error::io(&format!("read {what}"), cause),
+    }
+}

@@ -1,0 +1,8 @@
+//! Keeps up with a checkout. A watcher says what is stale, and only that is read again.
+
+pub(crate) mod checkout;
+pub(crate) mod nudges;
+pub(crate) mod refs;
+mod stale;
+pub(crate) mod watch;
+pub(crate) mod working;
