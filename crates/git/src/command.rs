@@ -191,7 +191,8 @@ impl Call {
         if self.login_path {
             self.programs.search_path().await;
         }
-        let output = self.programs.output(self.program(), &self.input, self.limit).await;
+        // Boxed, since every future that runs git would otherwise be as large as this one.
+        let output = Box::pin(self.programs.output(self.program(), &self.input, self.limit)).await;
         output.map_err(|cause| self.not_started(cause))
     }
 

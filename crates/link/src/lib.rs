@@ -47,7 +47,8 @@ where
     R: Request,
     F: Future<Output = Result<R::Reply, Error>>,
 {
-    Reply(handler(*request).await.and_then(|value| encode(&value)))
+    // Boxed, or a match over every request would hold all their futures on one stack frame.
+    Reply(Box::pin(handler(*request)).await.and_then(|value| encode(&value)))
 }
 
 fn encode(value: &impl serde::Serialize) -> Result<Vec<u8>, Error> {
