@@ -21,7 +21,11 @@ async function violations(page: Page, options: axe.RunOptions) {
 /** Whatever is cut off at the side or scrolls sideways, apart from a diff's lines, which may. */
 const overflowing = (page: Page) =>
   page.evaluate(() =>
-    [...document.querySelectorAll("html, body *:not(input, textarea, [aria-label^='Diff of'])")]
+    [
+      ...document.querySelectorAll(
+        "html, body *:not(input, textarea, [data-diff-scroller], [data-code])",
+      ),
+    ]
       .filter((element) => {
         const { overflowX, textOverflow } = getComputedStyle(element);
         const clips =

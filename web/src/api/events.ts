@@ -9,6 +9,7 @@ import type { Change, Event } from "./schema.gen";
 const RETRY_MS = [250, 500, 1000, 2000];
 const SLOWEST_RETRY_MS = 4000;
 const REREAD_PAUSE_MS = 150;
+const STORED_CHANGES = ["run", "runs", "projects", "agents", "machines", "reviews", "comments"];
 
 const transcriptReaders = new Set<{ runId: string; readOn: () => void }>();
 
@@ -33,9 +34,11 @@ function apply(change: Change) {
     case "ready":
       void queryClient.invalidateQueries({ predicate: (query) => query.state.status === "error" });
       for (const reader of transcriptReaders) reader.readOn();
+      // These events are not stored, so any that came while the socket was down are lost.
+      for (const name of ["review", "viewed"]) rereadSoon(name);
       break;
     case "reset":
-      for (const name of ["run", "runs", "projects", "agents", "machines"]) rereadSoon(name);
+      for (const name of STORED_CHANGES) rereadSoon(name);
       break;
     case "run":
       rereadSoon("run", change.runId);
@@ -48,6 +51,16 @@ function apply(change: Change) {
       rereadSoon("agents");
       rereadSoon("providers");
       break;
+    case "review":
+    case "comments":
+      rereadSoon(change.type, change.reviewId);
+      break;
+    case "viewed":
+      rereadSoon("viewed", change.reviewId);
+      // "Since I looked" goes by the marks.
+      rereadSoon("review", change.reviewId);
+      break;
+    case "reviews":
     case "projects":
     case "machines":
       rereadSoon(change.type);

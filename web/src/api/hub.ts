@@ -2,7 +2,6 @@
 
 import { answer, client, failedWith } from "./client";
 import type {
-  FileDiff,
   Limits,
   MachineSettings,
   ModelChoice,
@@ -12,14 +11,12 @@ import type {
   NewRun,
   ProbeDepth,
   paths,
-  Scope,
 } from "./schema.gen";
 
-const W = "/api/v1/workspaces/{workspaceId}";
+export const W = "/api/v1/workspaces/{workspaceId}";
 const MACHINE = `${W}/machines/{machineId}` as const;
 const REPOSITORY = `${W}/repositories/{repositoryId}` as const;
 const RUN = `${W}/runs/{runId}` as const;
-const REVIEW = `${W}/reviews/{reviewId}` as const;
 
 export type RunQuery = NonNullable<paths[`${typeof W}/runs`]["get"]["parameters"]["query"]>;
 export type TranscriptQuery = NonNullable<
@@ -28,8 +25,8 @@ export type TranscriptQuery = NonNullable<
 
 let workspaceId = "";
 
-const at = <Ids extends object>(ids: Ids) => ({ params: { path: { workspaceId, ...ids } } });
-const asking = <Ids extends object, const Query>(ids: Ids, query: Query) => ({
+export const at = <Ids extends object>(ids: Ids) => ({ params: { path: { workspaceId, ...ids } } });
+export const asking = <Ids extends object, const Query>(ids: Ids, query: Query) => ({
   params: { ...at(ids).params, query },
 });
 
@@ -107,14 +104,4 @@ export const hub = {
     answer(client.POST(`${RUN}/resolve-conflicts`, { ...at({ runId }), body: { into } })),
   archive: (runId: string) => answer(client.POST(`${RUN}/archive`, at({ runId }))),
   unarchive: (runId: string) => answer(client.POST(`${RUN}/unarchive`, at({ runId }))),
-
-  fingerprint: (reviewId: string, scope: Scope) =>
-    answer(client.GET(`${REVIEW}/fingerprint`, asking({ reviewId }, { scope }))),
-  files: (reviewId: string, scope: Scope, cursor: string | undefined) =>
-    answer(client.GET(`${REVIEW}/files`, asking({ reviewId }, { scope, cursor }))),
-  /** The route answers with text only when it is asked for a patch. */
-  diff: (reviewId: string, scope: Scope, path: string) =>
-    answer(
-      client.GET(`${REVIEW}/diff`, asking({ reviewId }, { scope, path })),
-    ) as Promise<FileDiff>,
 };

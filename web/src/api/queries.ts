@@ -10,10 +10,11 @@ import {
 } from "@tanstack/react-query";
 import { failedWith } from "./client";
 import { hub, type RunQuery } from "./hub";
+import { reviews } from "./reviews";
 import type { Run } from "./schema.gen";
 
 const RUNS_PER_PAGE = 12;
-const UNTIL_ANNOUNCED = { staleTime: Number.POSITIVE_INFINITY };
+export const UNTIL_ANNOUNCED = { staleTime: Number.POSITIVE_INFINITY };
 
 function noticeSignOut(error: Error) {
   if (failedWith(error, "unauthenticated")) queryClient.setQueryData(meQuery.queryKey, null);
@@ -48,6 +49,19 @@ export const machinesQuery = queryOptions({
   queryFn: async () => (await hub.machines()).machines,
   ...UNTIL_ANNOUNCED,
 });
+
+export const reviewsQuery = queryOptions({
+  queryKey: ["reviews"],
+  queryFn: async () => (await reviews.list()).reviews,
+  ...UNTIL_ANNOUNCED,
+});
+
+export const reviewQuery = (reviewId: string) =>
+  queryOptions({
+    queryKey: ["reviews", reviewId],
+    queryFn: () => reviews.get(reviewId),
+    ...UNTIL_ANNOUNCED,
+  });
 
 export const agentsQuery = queryOptions({
   queryKey: ["agents"],

@@ -5,7 +5,7 @@ import { Button, buttonLook } from "@/ui/Button";
 import { PageBar } from "@/ui/Page";
 import { Empty } from "@/ui/Placeholder";
 
-export function NotFound({ what }: { what: "page" | "run" }) {
+export function NotFound({ what }: { what: "page" | "run" | "review" }) {
   useTitle("Not found");
   const home = (
     <Link to="/" {...buttonLook()}>

@@ -6,21 +6,12 @@ import {
   createRouter,
   lazyRouteComponent,
 } from "@tanstack/react-router";
-import type { ChangesPlace } from "@/features/changes/Changes";
+import { searchOf } from "@/text/search";
 import { Loading } from "@/ui/Placeholder";
 import { Crashed, NotFound } from "./DeadEnds";
 import { Session } from "./Session";
 
-type Search = Record<string, unknown>;
-
-/** The router reads `?file=12` as a number. */
-const text = (value: unknown) =>
-  typeof value === "string" || typeof value === "number" ? String(value) : undefined;
-
-const changesPlace = ({ file, scope }: Search): ChangesPlace => ({
-  file: text(file),
-  scope: scope === "working" || scope === "all" ? scope : undefined,
-});
+type Search = Record<string, string | undefined>;
 
 const root = createRootRoute({ component: Session });
 const getParentRoute = () => root;
@@ -29,15 +20,14 @@ const routeTree = root.addChildren([
   createRoute({
     getParentRoute,
     path: "/",
-    validateSearch: (search: Search): { repo?: string } => ({ repo: text(search.repo) }),
+    validateSearch: (search: Search): { repo?: string } => ({ repo: search.repo }),
     component: lazyRouteComponent(() => import("./HomePage"), "HomePage"),
   }),
   createRoute({
     getParentRoute,
     path: "/runs/$runId",
-    validateSearch: (search: Search): ChangesPlace & { panel?: "changes" } => ({
+    validateSearch: (search: Search): { panel?: "changes" } => ({
       panel: search.panel === "changes" ? search.panel : undefined,
-      ...changesPlace(search),
     }),
     remountDeps: ({ params }) => params,
     component: lazyRouteComponent(() => import("@/features/run/RunPage"), "RunPage"),
@@ -45,9 +35,14 @@ const routeTree = root.addChildren([
   createRoute({
     getParentRoute,
     path: "/runs/$runId/review",
-    validateSearch: changesPlace,
     remountDeps: ({ params }) => params,
     component: lazyRouteComponent(() => import("@/features/run/ReviewPage"), "ReviewPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/reviews/$reviewId",
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(() => import("@/features/review/FolderPage"), "FolderPage"),
   }),
   createRoute({
     getParentRoute,
@@ -58,6 +53,9 @@ const routeTree = root.addChildren([
 
 export const router = createRouter({
   routeTree,
+  // Values are plain text. By default the router would read `?file=1.0` as a number.
+  parseSearch: (search) => Object.fromEntries(new URLSearchParams(search)),
+  stringifySearch: searchOf,
   defaultPreload: "intent",
   defaultPendingComponent: Loading,
   defaultPendingMinMs: 0,

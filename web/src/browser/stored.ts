@@ -30,13 +30,13 @@ function load(key: string): unknown {
   }
 }
 
-function readStored<T>(key: string, fallback: T): T {
+export function readStored<T>(key: string, fallback: T): T {
   if (!values.has(key)) values.set(key, load(key));
   const value = values.get(key);
   return value !== null && typeof value === typeof fallback ? (value as T) : fallback;
 }
 
-function write<T>(key: string, value: T, fallback: T) {
+export function writeStored<T>(key: string, value: T, fallback: T) {
   values.set(key, value);
   announce();
   try {
@@ -52,7 +52,7 @@ export function useStored<T>(key: string, fallback: T) {
   const value = useSyncExternalStore(subscribe, () => readStored(key, fallback));
   const set = useCallback(
     (next: T | ((now: T) => T)) =>
-      write(key, next instanceof Function ? next(readStored(key, fallback)) : next, fallback),
+      writeStored(key, next instanceof Function ? next(readStored(key, fallback)) : next, fallback),
     [key, fallback],
   );
   return [value, set] as const;

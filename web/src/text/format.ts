@@ -1,9 +1,7 @@
 // Numbers and times as people read them.
 
-const whole = new Intl.NumberFormat("en");
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-
-export const formatCount = (count: number) => whole.format(count);
+/** By hand, since the first use of `Intl` takes longer than a frame. */
+export const formatCount = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
 export const plural = (count: number, noun: string) =>
   `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -34,7 +32,10 @@ export function formatMoment(time: string): string {
   return date.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
 }
 
-export const formatTokens = (count: number) => `${compact.format(count).replace("K", "k")} tokens`;
+export function formatTokens(count: number): string {
+  const compact = count.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });
+  return `${compact.replace("K", "k")} tokens`;
+}
 
 export const formatCost = (usd: number) =>
   usd > 0 && usd < 0.01 ? "<$0.01" : `$${usd.toFixed(2)}`;
@@ -46,6 +47,9 @@ export function formatBytes(bytes: number): string {
 }
 
 export const shortCommit = (commit: string) => commit.slice(0, 7);
+
+/** Shortens a whole commit id, and leaves a name as it is. */
+export const shortRef = (ref: string) => (/^[0-9a-f]{40,64}$/.test(ref) ? shortCommit(ref) : ref);
 
 /** A path as its folder, with the closing slash, and its last part. */
 export function splitPath(path: string): [folder: string, name: string] {

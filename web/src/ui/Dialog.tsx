@@ -33,30 +33,40 @@ interface Props {
 }
 
 export function Dialog({ title, description, onClose, onSubmit, actions, children }: Props) {
-  const form = useRef<HTMLFormElement>(null);
+  const content = useRef<HTMLDivElement>(null);
   const firstField = () =>
-    form.current?.querySelector<HTMLElement>("input[type=text], input[type=number]") ??
-    form.current;
+    content.current?.querySelector<HTMLElement>("input[type=text], input[type=number]") ??
+    content.current;
+  const parts = (
+    <div ref={content} tabIndex={-1} className={styles.form}>
+      <div className={styles.header}>
+        <div className="grow">
+          <Base.Title className={styles.title}>{title}</Base.Title>
+          {description && <Base.Description className="muted">{description}</Base.Description>}
+        </div>
+        <Button variant="quiet" icon={X} aria-label="Close" onClick={onClose} />
+      </div>
+      {children && <div className={styles.body}>{children}</div>}
+      {actions && (
+        <div className={styles.footer}>
+          <Button variant="quiet" onClick={onClose}>
+            Cancel
+          </Button>
+          {actions}
+        </div>
+      )}
+    </div>
+  );
   return (
     <Modal onClose={onClose} initialFocus={firstField}>
-      <Form ref={form} tabIndex={-1} className={styles.form} onSubmit={onSubmit}>
-        <div className={styles.header}>
-          <div className="grow">
-            <Base.Title className={styles.title}>{title}</Base.Title>
-            {description && <Base.Description className="muted">{description}</Base.Description>}
-          </div>
-          <Button variant="quiet" icon={X} aria-label="Close" onClick={onClose} />
-        </div>
-        {children && <div className={styles.body}>{children}</div>}
-        {actions && (
-          <div className={styles.footer}>
-            <Button variant="quiet" onClick={onClose}>
-              Cancel
-            </Button>
-            {actions}
-          </div>
-        )}
-      </Form>
+      {/* Without a footer there is nothing to submit, and the content may hold forms of its own. */}
+      {actions ? (
+        <Form className={styles.form} onSubmit={onSubmit}>
+          {parts}
+        </Form>
+      ) : (
+        parts
+      )}
     </Modal>
   );
 }

@@ -11,7 +11,7 @@ export const DrawerContext = createContext<(() => void) | null>(null);
 export function PageBar({ children }: { children?: ReactNode }) {
   const openDrawer = use(DrawerContext);
   return (
-    <header className={styles.bar}>
+    <header className={styles.bar} data-chrome>
       {openDrawer && (
         <Button
           variant="quiet"

@@ -36,16 +36,19 @@ export function Empty({ icon: Icon, title, as: Title = "strong", action, childre
   );
 }
 
-/** Stands in for a query that has no data yet. */
-export function Awaiting({
-  query,
-}: {
+interface AwaitingProps {
   query: Pick<UseQueryResult, "error"> & { refetch: () => unknown };
-}) {
+  /** Another way out of a failure than Retry. */
+  action?: ReactNode;
+}
+
+/** Stands in for a query that has no data yet. */
+export function Awaiting({ query, action }: AwaitingProps) {
   if (!query.error) return <Loading />;
   return (
     <div className={styles.failed}>
       <FailureNotice error={query.error} retry={query.refetch} />
+      {action && <div className={styles.action}>{action}</div>}
     </div>
   );
 }

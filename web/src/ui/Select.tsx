@@ -19,6 +19,8 @@ interface Props<Value> {
   onChange: (value: Value) => void;
   /** With an icon it looks like a quiet button, for a toolbar. */
   icon?: LucideIcon;
+  /** Gives that look without an icon. */
+  quiet?: boolean;
 }
 
 export function Select<Value extends string>({
@@ -27,6 +29,7 @@ export function Select<Value extends string>({
   choices,
   onChange,
   icon: Icon,
+  quiet = Boolean(Icon),
 }: Props<Value>) {
   return (
     <Base.Root
@@ -36,7 +39,7 @@ export function Select<Value extends string>({
     >
       <Base.Trigger
         aria-label={label}
-        {...(Icon ? buttonLook("quiet") : { className: field.select })}
+        {...(quiet ? buttonLook("quiet") : { className: field.select })}
       >
         {Icon && <Icon />}
         <Base.Value className="grow truncate" />

@@ -16,11 +16,19 @@ const GROUPS: Record<string, [action: string, ...keys: string[]][]> = {
     ["Show or hide changes", "d"],
     ["Merge", "m"],
   ],
-  "In changes": [
+  "In a review": [
     ["Next, previous file", "]", "["],
     ["Next, previous change", "n", "p"],
     ["Down, up a line", "j", "k"],
-    ["Filter files", "/"],
+    ["Old, new side", "h", "l"],
+    ["Select lines", "Shift+j", "Shift+k"],
+    ["Mark the file as viewed", "v"],
+    ["Comment", "c"],
+    ["Find in the changes", "/"],
+    ["Next match", "Mod+g"],
+    ["Filter files", "f"],
+    ["Since I looked", "u"],
+    ["Fullscreen", "Shift+f"],
     ["Leave", "Escape"],
   ],
 };

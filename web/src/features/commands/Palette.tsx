@@ -1,10 +1,11 @@
 import { Autocomplete } from "@base-ui/react/autocomplete";
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { FolderGit2, Search } from "lucide-react";
+import { FileDiff, FolderGit2, Search } from "lucide-react";
 import { useState } from "react";
 import { projectsQuery, runsQuery } from "@/api/queries";
 import { useSettled } from "@/browser/time";
+import { useReviewRepository } from "@/features/review/open";
 import { runLook } from "@/features/run/looks";
 import { Modal } from "@/ui/Dialog";
 import { Keys } from "@/ui/Keys";
@@ -28,6 +29,7 @@ interface Group {
 
 function useGroups(typed: string): { groups: Group[]; searching: boolean; error: Error | null } {
   const navigate = useNavigate();
+  const review = useReviewRepository();
   const query = useSettled(typed.trim());
   const projects = useQuery(projectsQuery).data ?? [];
   const runs = useInfiniteQuery({
@@ -51,14 +53,20 @@ function useGroups(typed: string): { groups: Group[]; searching: boolean; error:
   });
   const repositoryItems = projects
     .flatMap((project) => project.repositories)
-    .map(
-      ({ id, name }): Item => ({
+    .flatMap(({ id, name, path, machineId }): Item[] => [
+      {
         id,
         label: `New run in ${name}`,
         icon: FolderGit2,
         perform: () => navigate({ to: "/", search: { repo: id } }),
-      }),
-    );
+      },
+      {
+        id: `review:${id}`,
+        label: `Review changes in ${name}`,
+        icon: FileDiff,
+        perform: () => review.mutate({ machineId, path }),
+      },
+    ]);
 
   const groups = [
     {

@@ -43,7 +43,8 @@ function keysOf({ key, metaKey, ctrlKey, altKey, shiftKey }: KeyboardEvent): str
   return [...held.filter(Boolean), key.toLowerCase()].join("+");
 }
 
-const TAKES_KEYS = "input, textarea, [role=dialog], [role=menu], [role=listbox], [role=combobox]";
+const TAKES_KEYS =
+  "input:not([type=checkbox]), textarea, [role=dialog], [role=menu], [role=listbox], [role=combobox]";
 
 export function useCommandKeys() {
   const [singleKeys] = useSingleKeys();

@@ -6,10 +6,14 @@ import { Awaiting, Empty } from "@/ui/Placeholder";
 import { Code } from "@/ui/Sentence";
 
 /** Finds the machine that the person works on, so that someone with only one never has to. */
-export function WithMachine({ children }: { children: (machineId: string) => ReactNode }) {
+export function useOwnMachine() {
   const own = useQuery({ ...meQuery, refetchOnMount: false }).data?.machineId;
   const machines = useQuery({ ...machinesQuery, enabled: !own });
-  const machineId = own ?? machines.data?.find(({ online }) => online)?.id;
+  return { machines, machineId: own ?? machines.data?.find(({ online }) => online)?.id };
+}
+
+export function WithMachine({ children }: { children: (machineId: string) => ReactNode }) {
+  const { machines, machineId } = useOwnMachine();
   if (machineId) return children(machineId);
   if (!machines.data) return <Awaiting query={machines} />;
   return (

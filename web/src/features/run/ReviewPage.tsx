@@ -1,24 +1,22 @@
-import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { ArrowLeft } from "lucide-react";
 import type { Run } from "@/api/schema.gen";
 import { useTitle } from "@/browser/title";
-import { Changes } from "@/features/changes/Changes";
 import { useCommands } from "@/features/commands/commands";
 import { buttonLook } from "@/ui/Button";
 import { useRunActions } from "./actions";
 import { RunBar } from "./RunBar";
 import { RunBadges } from "./RunFacts";
+import RunReview from "./RunReview";
 import { WithRun } from "./WithRun";
 
 function Review({ run }: { run: Run }) {
   useTitle(`Review: ${run.title}`);
-  const place = useSearch({ from: "/runs/$runId/review" });
   const navigate = useNavigate({ from: "/runs/$runId/review" });
   const actions = useRunActions(run);
   const back = { to: "/runs/$runId", params: { runId: run.id } } as const;
-  useCommands([
-    { label: "Back to the run", icon: ArrowLeft, keys: "Escape", perform: () => navigate(back) },
-  ]);
+  const leave = () => navigate(back);
+  useCommands([{ label: "Back to the run", icon: ArrowLeft, perform: leave }]);
 
   const backLink = (
     <Link
@@ -35,9 +33,7 @@ function Review({ run }: { run: Run }) {
   return (
     <>
       <RunBar run={run} actions={actions} lead={backLink} />
-      <Changes run={run} place={place} onPlace={(search) => navigate({ search })}>
-        <RunBadges run={run} />
-      </Changes>
+      <RunReview run={run} facts={<RunBadges run={run} />} onLeave={leave} />
       {actions.dialogs}
     </>
   );

@@ -9,7 +9,7 @@ import { PageBar } from "@/ui/Page";
 import { toast } from "@/ui/Toasts";
 import type { RunActions } from "./actions";
 import { doubtAbout } from "./evidence";
-import { endedEarly, isActive, isMerged } from "./looks";
+import { endedEarly, finishedResult, isActive, isMerged } from "./looks";
 
 interface Props {
   run: Run;
@@ -76,7 +76,7 @@ export function RunBar({ run, actions, lead, children }: Props) {
           Archive
         </Button>
       )}
-      {result && !isActive(run) && !landed && (
+      {finishedResult(run) && !landed && (
         <Button
           variant={merge.blocked || (run.check ? doubtAbout(run) : resumable) ? "plain" : "primary"}
           icon={GitMerge}

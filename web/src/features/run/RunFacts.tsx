@@ -1,10 +1,20 @@
-import { Archive, FlaskConical } from "lucide-react";
-import type { Run } from "@/api/schema.gen";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { Archive, Eye, FlaskConical } from "lucide-react";
+import { reviews } from "@/api/reviews";
+import type { Run, RunResult } from "@/api/schema.gen";
 import { useNow } from "@/browser/time";
 import { formatCost, formatCount, formatDuration, formatTokens } from "@/text/format";
 import { Badge } from "@/ui/Status";
 import { stepMs } from "./conversation";
-import { isActive, isMerged, MERGED_LOOK, STATUS_LOOKS, verdictLook } from "./looks";
+import {
+  finishedResult,
+  isActive,
+  isMerged,
+  MERGED_LOOK,
+  STATUS_LOOKS,
+  verdictLook,
+} from "./looks";
 import styles from "./RunPage.module.css";
 
 export function RunBadges({ run }: { run: Run }) {
@@ -14,7 +24,7 @@ export function RunBadges({ run }: { run: Run }) {
       <span role="status" aria-label="Status" className="row">
         <Badge look={STATUS_LOOKS[run.status]} />
       </span>
-      {result && !isActive(run) && <Badge look={verdictLook(run)} />}
+      {finishedResult(run) && <Badge look={verdictLook(run)} />}
       {isMerged(result) && <Badge look={MERGED_LOOK} />}
       {run.archived && <Badge look={{ word: "Archived", icon: Archive, tone: "neutral" }} />}
       {run.demo && (
@@ -24,10 +34,32 @@ export function RunBadges({ run }: { run: Run }) {
   );
 }
 
+/** How much of the result the person has viewed. */
+function Viewed({ result: { reviewId, commit } }: { result: RunResult }) {
+  const { data: marks } = useQuery({
+    queryKey: ["viewed", reviewId, commit],
+    queryFn: () => reviews.marks({ reviewId }),
+  });
+  if (!marks?.files) return null;
+  const count = `${formatCount(marks.viewed.length)}/${formatCount(marks.files)}`;
+  const all = marks.viewed.length === marks.files;
+  return (
+    <Link
+      from="/runs/$runId"
+      search={(search: object) => ({ ...search, panel: "changes" })}
+      className={styles.viewed}
+      title={`You have viewed ${count} files`}
+    >
+      <Badge look={{ word: `You ${count}`, icon: Eye, tone: all ? "good" : "neutral" }} />
+    </Link>
+  );
+}
+
 export function RunFacts({ run }: { run: Run }) {
   const now = useNow(isActive(run) ? 1000 : null);
   const { inputTokens, cachedTokens, outputTokens, costUsd } = run.usage;
   const [agent] = run.agents;
+  const result = finishedResult(run);
   const facts = [
     agent?.name,
     [agent?.model, agent?.effort].filter(Boolean).join(", "),
@@ -39,6 +71,7 @@ export function RunFacts({ run }: { run: Run }) {
   return (
     <div className={styles.facts}>
       <RunBadges run={run} />
+      {result && <Viewed result={result} />}
       <span
         className={styles.usage}
         title={`Tokens: ${formatCount(inputTokens)} in, ${formatCount(outputTokens)} out, ${formatCount(cachedTokens)} read from the cache`}

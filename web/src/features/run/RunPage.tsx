@@ -13,17 +13,22 @@ import styles from "./RunPage.module.css";
 import { Thread } from "./Thread";
 import { WithRun } from "./WithRun";
 
-const Changes = lazy(async () => ({
-  default: (await import("@/features/changes/Changes")).Changes,
-}));
+const RunReview = lazy(() => import("./RunReview"));
+
+/** The page opens at the same place as the panel, and compares the same things. */
+const withoutPanel = (search: object) => ({ ...search, panel: undefined });
 
 function RunView({ run }: { run: Run }) {
   useTitle(run.status === "waiting" ? `Needs you: ${run.title}` : run.title);
-  const { panel, ...place } = useSearch({ from: "/runs/$runId" });
+  const panel = useSearch({ from: "/runs/$runId", select: (search) => search.panel });
   const navigate = useNavigate({ from: "/runs/$runId" });
   const actions = useRunActions(run);
   const toggle = () => navigate({ search: panel ? {} : { panel: "changes" } });
-  const review = { to: "/runs/$runId/review", params: { runId: run.id }, search: place } as const;
+  const review = {
+    to: "/runs/$runId/review",
+    params: { runId: run.id },
+    search: withoutPanel,
+  } as const;
 
   useCommands([
     {
@@ -32,13 +37,12 @@ function RunView({ run }: { run: Run }) {
       keys: "d",
       perform: toggle,
     },
-    panel && { label: "Leave changes", icon: X, keys: "Escape", unlisted: true, perform: toggle },
     { label: "Review changes on a full page", icon: FileDiff, perform: () => navigate(review) },
   ]);
 
   return (
     <div className={styles.split} data-panel={panel}>
-      <div className={styles.run}>
+      <div className={styles.run} data-chrome>
         <RunBar run={run} actions={actions}>
           <Button
             variant="quiet"
@@ -54,7 +58,7 @@ function RunView({ run }: { run: Run }) {
       </div>
       {panel && (
         <section className={styles.panel} aria-label="Changes">
-          <div className={styles.panelBar}>
+          <div className={styles.panelBar} data-chrome>
             <h2 className="grow">Changes</h2>
             <Link
               {...review}
@@ -74,11 +78,7 @@ function RunView({ run }: { run: Run }) {
             />
           </div>
           <Suspense fallback={<Loading />}>
-            <Changes
-              run={run}
-              place={place}
-              onPlace={(next) => navigate({ search: { panel, ...next } })}
-            />
+            <RunReview run={run} onLeave={toggle} />
           </Suspense>
         </section>
       )}

@@ -1,5 +1,5 @@
-import { Link } from "@tanstack/react-router";
-import { ArrowDown, Bot, Paperclip, User } from "lucide-react";
+import { Link, useSearch } from "@tanstack/react-router";
+import { ArrowDown, Bot, FileDiff, Paperclip, User } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import type { Delivery, Run } from "@/api/schema.gen";
 import { useFollowEnd } from "@/browser/follow";
@@ -12,7 +12,7 @@ import { ApprovalCard } from "./ApprovalCard";
 import type { RunActions } from "./actions";
 import { conversation } from "./conversation";
 import { EndedCard } from "./EndedCard";
-import { endedEarly, isActive } from "./looks";
+import { endedEarly, finishedResult, isActive } from "./looks";
 import { Reply } from "./Reply";
 import { ResultCard } from "./ResultCard";
 import { StepRow } from "./StepRow";
@@ -66,7 +66,8 @@ function Written({ text, files }: { text: string; files: string[] }) {
 export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
   const { area, following, atEnd, toEnd } = useFollowEnd<HTMLDivElement>();
   const reply = useRef<HTMLTextAreaElement>(null);
-  const [result] = run.results;
+  const result = finishedResult(run);
+  const panel = useSearch({ from: "/runs/$runId", select: (search) => search.panel });
   const [approval] = run.approvals;
   const agent = run.agents[0]?.name ?? "The agent";
   const origin = `in ${splitPath(run.repo)[1]}, from ${run.base.name}${run.base.uncommitted ? " with your uncommitted changes" : ""}`;
@@ -120,7 +121,15 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
             {endedEarly(run) && (
               <EndedCard run={run} actions={actions} onReply={() => reply.current?.focus()} />
             )}
-            {result && !isActive(run) && <ResultCard run={run} result={result} />}
+            {result && <ResultCard run={run} result={result} />}
+            {run.status === "running" && run.results.length > 0 && !panel && (
+              <p>
+                <Link from="/runs/$runId" search={{ panel: "changes" }} {...buttonLook("quiet")}>
+                  <FileDiff />
+                  Watch the changes
+                </Link>
+              </p>
+            )}
           </div>
         </div>
       </div>

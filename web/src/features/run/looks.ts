@@ -57,6 +57,13 @@ export const isActive = ({ status }: Run) =>
 
 export const endedEarly = (run: Run) => !isActive(run) && run.status !== "done";
 
+/** A result is listed from the moment its worktree exists, but is one only once work is committed. */
+export function finishedResult(run: Run): RunResult | undefined {
+  const [result] = run.results;
+  const committed = run.steps.some(({ kind, status }) => kind === "commit" && status === "done");
+  return !isActive(run) && (committed || result?.totals.files) ? result : undefined;
+}
+
 export const isMerged = (result: RunResult | undefined) =>
   Boolean(
     result?.merges.some(({ status, source }) => status === "merged" && source === result.commit),

@@ -1,9 +1,7 @@
-import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/ui/Button";
-import { Dialog } from "@/ui/Dialog";
-import { FailureNotice } from "@/ui/Notice";
+import { ConfirmDialog } from "@/ui/ConfirmDialog";
 
 export function SettingRow({
   title,
@@ -34,8 +32,6 @@ interface RemoveProps {
 
 export function RemoveButton({ name, consequence, remove }: RemoveProps) {
   const [asking, setAsking] = useState(false);
-  const close = () => setAsking(false);
-  const removal = useMutation({ mutationFn: remove, onSuccess: close });
   return (
     <>
       <Button
@@ -45,19 +41,13 @@ export function RemoveButton({ name, consequence, remove }: RemoveProps) {
         onClick={() => setAsking(true)}
       />
       {asking && (
-        <Dialog
+        <ConfirmDialog
           title={`Remove ${name}?`}
           description={consequence}
-          onClose={close}
-          onSubmit={removal.mutate}
-          actions={
-            <Button type="submit" variant="primary" busy={removal.isPending}>
-              Remove
-            </Button>
-          }
-        >
-          {removal.error && <FailureNotice error={removal.error} />}
-        </Dialog>
+          confirm="Remove"
+          act={remove}
+          onClose={() => setAsking(false)}
+        />
       )}
     </>
   );

@@ -1,10 +1,11 @@
 import { Collapsible } from "@base-ui/react/collapsible";
 import { Link } from "@tanstack/react-router";
-import { ChevronRight, Plus } from "lucide-react";
+import { ChevronRight, FileDiff, Plus } from "lucide-react";
 import type { Project } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
+import { useReviewRepository } from "@/features/review/open";
 import { STATUS_LOOKS } from "@/features/run/looks";
-import { buttonLook } from "@/ui/Button";
+import { Button, buttonLook } from "@/ui/Button";
 import { Badge } from "@/ui/Status";
 import { RunLinks } from "./RunLinks";
 import styles from "./Sidebar.module.css";
@@ -19,6 +20,7 @@ interface Props {
 export function ProjectRuns({ project, waiting, onNavigate }: Props) {
   const [open, setOpen] = useStored(`project-open:${project.id}`, true);
   const [repository] = project.repositories;
+  const review = useReviewRepository();
   return (
     <Collapsible.Root open={open} onOpenChange={(next) => setOpen(next)}>
       <div className={styles.project}>
@@ -34,6 +36,15 @@ export function ProjectRuns({ project, waiting, onNavigate }: Props) {
             />
           )}
         </Collapsible.Trigger>
+        {repository && (
+          <Button
+            variant="quiet"
+            icon={FileDiff}
+            label={`Review changes in ${project.name}`}
+            busy={review.isPending}
+            onClick={() => review.mutate(repository, { onSuccess: onNavigate })}
+          />
+        )}
         {repository && (
           <Link
             to="/"

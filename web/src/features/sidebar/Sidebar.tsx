@@ -8,6 +8,7 @@ import { useCommands } from "@/features/commands/commands";
 import { Button } from "@/ui/Button";
 import { Awaiting } from "@/ui/Placeholder";
 import { ProjectRuns } from "./ProjectRuns";
+import { ReviewLinks } from "./ReviewLinks";
 import { RunLinks } from "./RunLinks";
 import styles from "./Sidebar.module.css";
 
@@ -16,6 +17,7 @@ const ACTIVE_RUNS_COUNTED = 200;
 interface Props {
   onOpenPalette: () => void;
   onOpenKeys: () => void;
+  onReviewFolder: () => void;
   onNavigate: () => void;
 }
 
@@ -36,7 +38,7 @@ function Projects({ onNavigate }: Pick<Props, "onNavigate">) {
   ));
 }
 
-export function Sidebar({ onOpenPalette, onOpenKeys, onNavigate }: Props) {
+export function Sidebar({ onOpenPalette, onOpenKeys, onReviewFolder, onNavigate }: Props) {
   const [typed, setTyped] = useState("");
   const [archived, setArchived] = useState(false);
   const query = useSettled(typed.trim());
@@ -55,7 +57,7 @@ export function Sidebar({ onOpenPalette, onOpenKeys, onNavigate }: Props) {
   ]);
 
   return (
-    <nav className={styles.sidebar} aria-label="Runs">
+    <nav className={styles.sidebar} aria-label="Runs" data-chrome>
       <div className={styles.head}>
         <img src="/icon.svg" alt="" width={20} height={20} />
         <strong className="grow">Muster</strong>
@@ -99,7 +101,10 @@ export function Sidebar({ onOpenPalette, onOpenKeys, onNavigate }: Props) {
             />
           </>
         ) : (
-          <Projects onNavigate={onNavigate} />
+          <>
+            <ReviewLinks onReviewFolder={onReviewFolder} onNavigate={onNavigate} />
+            <Projects onNavigate={onNavigate} />
+          </>
         )}
       </div>
       <div className={styles.foot}>

@@ -1,0 +1,55 @@
+// A review's first lines, in an empty frame of the final size. Only React and the diff view stand
+// before them: the app loads afterwards and takes their place.
+
+import { flushSync } from "react-dom";
+import { useAppliedTheme } from "@/browser/theme";
+import type { Opened } from "@/features/review/early";
+import { FirstLines } from "@/features/review/FirstLines";
+import page from "@/ui/Page.module.css";
+import { root } from "./root";
+import shell from "./Shell.module.css";
+
+export interface FirstScreen {
+  opened: Opened;
+  /** Runs `render`, and carries over what the reader has done meanwhile. */
+  handOver: (render: () => void) => void;
+}
+
+function Frame({ opened }: { opened: Opened }) {
+  useAppliedTheme();
+  return (
+    <div className={shell.shell}>
+      <main className={shell.page} aria-busy>
+        <div className={page.bar} data-chrome />
+        <FirstLines opened={opened} />
+      </main>
+    </div>
+  );
+}
+
+const scroller = () => document.querySelector("[data-diff-scroller]");
+
+/** Never waits for a tab in the background, which paints nothing. */
+const painted = () =>
+  document.hidden || new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+
+export async function showFirstScreen(asked: Promise<Opened | undefined>) {
+  const opened = await asked;
+  if (!opened) return undefined;
+  flushSync(() => root.render(<Frame opened={opened} />));
+
+  const startedAt = scroller()?.scrollTop ?? 0;
+  const pressed: KeyboardEvent[] = [];
+  const keep = (event: KeyboardEvent) => pressed.push(event);
+  addEventListener("keydown", keep);
+  await painted();
+
+  function handOver(render: () => void) {
+    const scrolled = (scroller()?.scrollTop ?? 0) - startedAt;
+    removeEventListener("keydown", keep);
+    flushSync(render);
+    if (scrolled) scroller()?.scrollBy(0, scrolled);
+    for (const event of pressed) dispatchEvent(new KeyboardEvent(event.type, event));
+  }
+  return { opened, handOver } satisfies FirstScreen;
+}

@@ -1,0 +1,70 @@
+// The keys that move through a diff.
+
+import {
+  ArrowDown,
+  ArrowLeft,
+  ArrowRight,
+  ArrowUp,
+  ChevronsDown,
+  ChevronsUp,
+  ListFilter,
+  type LucideIcon,
+  MessageSquarePlus,
+  SquareCheck,
+  X,
+} from "lucide-react";
+import type { RefObject } from "react";
+import { type Command, useCommands } from "@/features/commands/commands";
+import type { DiffHandle } from "@/features/diff/types";
+
+type View = RefObject<DiffHandle | null>;
+
+const commandsOn =
+  (view: View) =>
+  (label: string, icon: LucideIcon, keys: string, act: (view: DiffHandle) => void): Command => ({
+    label,
+    icon,
+    keys,
+    perform: () => view.current && act(view.current),
+  });
+
+/** For any text with a cursor. Escape drops a range of lines before it calls `leave`. */
+export function useLineKeys(view: View, leave: () => void) {
+  const command = commandsOn(view);
+  useCommands([
+    command("Next line", ArrowDown, "j", (diff) => diff.moveLine(1)),
+    command("Previous line", ArrowUp, "k", (diff) => diff.moveLine(-1)),
+    command("Select down a line", ArrowDown, "Shift+j", (diff) => diff.moveLine(1, true)),
+    command("Select up a line", ArrowUp, "Shift+k", (diff) => diff.moveLine(-1, true)),
+    command("Comment", MessageSquarePlus, "c", (diff) => diff.comment()),
+    {
+      label: "Leave",
+      icon: X,
+      keys: "Escape",
+      unlisted: true,
+      perform: () => view.current?.clearRange() || leave(),
+    },
+  ]);
+}
+
+interface Actions {
+  toggleViewed: (path: string) => void;
+  filter: () => void;
+}
+
+export function useChangeKeys(view: View, { toggleViewed, filter }: Actions) {
+  const command = commandsOn(view);
+  useCommands([
+    command("Next file", ChevronsDown, "]", (diff) => diff.moveFile(1)),
+    command("Previous file", ChevronsUp, "[", (diff) => diff.moveFile(-1)),
+    command("Next change", ArrowDown, "n", (diff) => diff.moveChange(1)),
+    command("Previous change", ArrowUp, "p", (diff) => diff.moveChange(-1)),
+    command("Go to the old side", ArrowLeft, "h", (diff) => diff.moveSide("old")),
+    command("Go to the new side", ArrowRight, "l", (diff) => diff.moveSide("new")),
+    command("Mark the file as viewed, or not", SquareCheck, "v", (diff) => {
+      const path = diff.cursor()?.path;
+      if (path !== undefined) toggleViewed(path);
+    }),
+    { label: "Filter files", icon: ListFilter, keys: "f", perform: filter },
+  ]);
+}

@@ -1,0 +1,88 @@
+// The latest state of a review. A state is read whole, so its parts always belong together.
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { queryClient, UNTIL_ANNOUNCED } from "@/api/queries";
+import { type Comparison, type Reading, reviews } from "@/api/reviews";
+import type { ReviewView, Scope } from "@/api/schema.gen";
+import { searchOf } from "@/text/search";
+import { type Opened, rowsWanted } from "./early";
+
+/** Reading keeps the machine's watch alive, and makes up for a lost event. */
+const REREAD_MS = 10_000;
+
+export interface ReviewState extends Omit<ReviewView, "nextCursor"> {
+  /** The same for every state of what the reader asked to compare. */
+  key: string;
+  /** Names this state in a request. */
+  reading: Reading;
+}
+
+async function complete(key: string, asked: Reading, view: ReviewView): Promise<ReviewState> {
+  const reading = { ...asked, fingerprint: view.snapshot.fingerprint };
+  let { files, nextCursor } = view;
+  while (nextCursor) {
+    const page = await reviews.files(reading, nextCursor);
+    files = files.concat(page.files);
+    nextCursor = page.nextCursor;
+  }
+  return { ...view, key, reading, files };
+}
+
+let adopted: ReviewState | undefined;
+
+/** Makes what the entry script read the first state of its page. */
+export async function adopt({ reviewId, comparison, view }: Opened) {
+  adopted = await complete(searchOf(comparison), { reviewId, ...comparison }, view);
+}
+
+interface Wanted {
+  reviewId: string;
+  comparison: Comparison;
+  /** Stands in for a scope that the reader has not chosen. When it changes, that is a live update. */
+  defaultScope?: Scope;
+  /** The file whose diff is needed first. */
+  path?: () => string | undefined;
+}
+
+export function useLatestState({ reviewId, comparison, defaultScope, path }: Wanted) {
+  const key = searchOf(comparison);
+  const queryKey = ["review", reviewId, key];
+  const asked = { reviewId, ...comparison, scope: comparison.scope ?? defaultScope };
+
+  async function read() {
+    const known = queryClient.getQueryData<ReviewState>(queryKey);
+    if (known && known.reading.scope === asked.scope) {
+      const snapshot = await reviews.snapshot(asked);
+      if (JSON.stringify(snapshot) === JSON.stringify(known.snapshot)) return known;
+      if (snapshot.fingerprint === known.snapshot.fingerprint) return { ...known, snapshot };
+    }
+    return complete(key, asked, await reviews.view(asked, path?.(), rowsWanted()));
+  }
+
+  const query = useQuery({
+    queryKey,
+    queryFn: read,
+    initialData: () =>
+      adopted?.reading.reviewId === reviewId && adopted.key === key ? adopted : undefined,
+    placeholderData: keepPreviousData,
+    refetchInterval: REREAD_MS,
+    refetchOnWindowFocus: "always",
+    structuralSharing: false,
+    gcTime: 0,
+    ...UNTIL_ANNOUNCED,
+  });
+  useEffect(() => {
+    adopted = undefined;
+  }, []);
+
+  const { data, error, refetch, isPlaceholderData, errorUpdateCount } = query;
+  const outOfScope = data?.key === key && data.reading.scope !== asked.scope;
+  useEffect(() => {
+    if (outOfScope) void refetch();
+  }, [outOfScope, refetch]);
+
+  // Another comparison may stand in while this one loads, but not once this one has failed.
+  const state = isPlaceholderData && errorUpdateCount > 0 ? undefined : data;
+  return { state, error, refetch, switching: isPlaceholderData };
+}
