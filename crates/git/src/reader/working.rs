@@ -154,8 +154,14 @@ impl Reader {
         files: &BTreeMap<RepoPath, WorkingFile>,
     ) -> Result<HashMap<RepoPath, Entry>> {
         let (site, _index) = self.with_empty_index(site)?;
-        let known =
-            |path: &RepoPath| Some((path.clone(), Some(files.get(path)?.in_index.clone()?)));
+        // With a file's entry, git would take a repository in its place for a mere deletion.
+        let is_folder =
+            |path| site.folder.join(path).symlink_metadata().is_ok_and(|it| it.is_dir());
+        let known = |path: &RepoPath| {
+            let entry = files.get(path)?.in_index.clone()?;
+            let fits = entry.is_submodule() || !is_folder(path.clone());
+            fits.then(|| (path.clone(), Some(entry)))
+        };
         site.edit_index(&paths.iter().filter_map(known).collect::<Vec<_>>()).await?;
         site.take_from_disk(paths, &[]).await?;
         parse_entries(&site.git(&["ls-files", "-z", "--stage"]).run().await?, 1)

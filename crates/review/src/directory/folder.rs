@@ -44,8 +44,18 @@ pub(super) struct Found {
 impl Folder {
     pub fn root(path: &Path, closed: &Path) -> io::Result<Self> {
         let handle = open(path, LISTING, Mode::empty())?;
-        Ok(Self { path: path.to_owned(), handle, rules: Vec::new(), closed: closed.into() }
-            .with_rules())
+        let rules = Self::rules_above(path, closed).unwrap_or_default();
+        Ok(Self { path: path.to_owned(), handle, rules, closed: closed.into() }.with_rules())
+    }
+
+    /// Those of the repository around `path`. They do not hold in a folder that they ignore, which
+    /// a person can only have picked in order to see what is ignored.
+    fn rules_above(path: &Path, closed: &Path) -> Option<Vec<Arc<Gitignore>>> {
+        let top = path.ancestors().find(|folder| folder.join(".git").exists())?;
+        let inside = path.strip_prefix(top).ok()?;
+        let between = inside.parent()?;
+        let parent = Self::root(top, closed).and_then(|top| top.descend(between)).ok()?;
+        (!parent.hides(inside.file_name()?, true)).then_some(parent.rules)
     }
 
     pub fn enter(&self, name: &OsStr) -> io::Result<Self> {

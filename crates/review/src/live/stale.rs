@@ -65,6 +65,8 @@ impl Stale {
             // Git writes a lock and renames it, which is an event of its own.
             _ if path.extension().is_some_and(|ending| ending == "lock") => return false,
             "HEAD" | "refs" | "packed-refs" | "reftable" | "shallow" => self.refs = true,
+            // The folder itself was moved, which ends its watch even if it comes back.
+            "" if path.as_os_str().is_empty() => return self.note(Touch::Lost),
             "index" if is_own => self.files.all = true,
             "config" | "config.worktree" | "info" => (self.refs, self.files.all) = (true, true),
             _ => return false,
