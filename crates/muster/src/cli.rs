@@ -47,6 +47,8 @@ pub enum Command {
     /// List, read, continue and merge runs
     #[command(subcommand)]
     Runs(RunsCommand),
+    /// Review a repository or a folder in the browser, live as it changes
+    Review(ReviewArgs),
     /// List and add agents
     #[command(subcommand)]
     Agents(AgentsCommand),
@@ -91,6 +93,27 @@ pub struct ServeArgs {
     /// Keep the hub's state in PostgreSQL; MUSTER_DATABASE_URL does the same
     #[arg(long, value_name = "URL")]
     pub database_url: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ReviewArgs {
+    /// Any folder of a repository, another folder, or a file to start at
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// What to compare with; the repository's default branch by default
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    /// Review this ref's commits instead of the working tree
+    #[arg(long, value_name = "REF")]
+    pub head: Option<String>,
+    /// Compare with the base itself, not with where the head left it
+    #[arg(long)]
+    pub direct: bool,
+    /// Show plain files, even in a repository
+    #[arg(long, conflicts_with_all = ["base", "head", "direct"])]
+    pub folder: bool,
+    #[command(flatten)]
+    pub web: WebArgs,
 }
 
 #[derive(Args)]
@@ -289,7 +312,7 @@ pub struct AddAgentArgs {
 
 #[derive(Args)]
 pub struct ApiArgs {
-    /// GET, POST, PUT or DELETE
+    /// GET, POST, PUT, PATCH or DELETE
     pub method: String,
     /// Such as /api/v1/me or W/runs, where W stands for the workspace's routes
     pub path: String,

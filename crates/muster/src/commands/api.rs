@@ -15,17 +15,18 @@ use crate::{
 };
 
 pub async fn api(context: &Context, args: ApiArgs) -> Result<Exit, Error> {
-    let methods = [Method::GET, Method::POST, Method::PUT, Method::DELETE];
+    let methods = [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
     let method = methods.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(&args.method));
     let method = method.ok_or_else(|| {
         Error::invalid(format!("{:?} is not a method of the API.", args.method))
-            .with_hint("Use GET, POST, PUT or DELETE.")
+            .with_hint("Use GET, POST, PUT, PATCH or DELETE.")
     })?;
     if !args.path.starts_with("W/") && !args.path.trim_start_matches('/').starts_with("api/") {
         return Err(Error::invalid(format!("{:?} is not a path of the API.", args.path))
             .with_hint("Paths start with /api/v1/ or W/. /api/v1/openapi.json lists them."));
     }
-    let piped = matches!(method, Method::POST | Method::PUT) && !io::stdin().is_terminal();
+    let piped =
+        matches!(method, Method::POST | Method::PUT | Method::PATCH) && !io::stdin().is_terminal();
     let body = match args.data {
         Some(data) if data != "-" => data,
         None if !piped => String::new(),

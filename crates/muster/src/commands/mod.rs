@@ -5,6 +5,7 @@ mod api;
 mod doctor;
 mod merge;
 pub mod open;
+mod review;
 pub mod run;
 mod runs;
 
@@ -29,6 +30,7 @@ pub async fn dispatch(context: &Context, cli: Cli) -> Result<Exit, Error> {
     match command {
         Command::Run(args) => run::run(context, *args).await,
         Command::Runs(command) => runs::runs(context, command).await,
+        Command::Review(args) => review::review(context, args).await,
         Command::Agents(command) => agents::agents(context, command).await,
         Command::Demo(args) => demo::demo(context, args).await,
         Command::Serve(args) => open::serve(context, args).await,

@@ -3,7 +3,7 @@
 use std::{env, path::Path};
 
 use muster_protocol::{
-    Error, ErrorCode, IssuedToken, NewSignInLink, NewToken, SignInLink, VERSION,
+    Error, ErrorCode, IssuedToken, NewSignInLink, NewToken, ReviewId, SignInLink, VERSION,
 };
 use serde_json::json;
 
@@ -18,10 +18,23 @@ use crate::{
     session::{Context, Session},
 };
 
-pub async fn open(context: &Context, args: WebArgs) -> Result<Exit, Error> {
+/// Where the sign-in link leads.
+#[derive(Default)]
+pub struct Landing {
+    pub page: Option<String>,
+    /// The review that the page shows.
+    pub review: Option<ReviewId>,
+}
+
+/// The hub that runs already, or else one that stays until a signal.
+pub async fn lasting_session(context: &Context, args: &WebArgs) -> Result<Session, Error> {
     let hosting = Hosting { lifetime: Lifetime::Lasting(args.listen), ..Hosting::default() };
-    let session = Session::open(context, hosting).await?;
-    let next = match add_repository(&session.client, Path::new(".")).await {
+    Session::open(context, hosting).await
+}
+
+pub async fn open(context: &Context, args: WebArgs) -> Result<Exit, Error> {
+    let session = lasting_session(context, &args).await?;
+    let page = match add_repository(&session.client, Path::new(".")).await {
         Ok(repository) => Some(format!("/?repo={}", repository.id)),
         Err(error) if error.code == ErrorCode::NotGit => {
             note("This folder is in no git repository, so pick one in the browser.");
@@ -32,7 +45,7 @@ pub async fn open(context: &Context, args: WebArgs) -> Result<Exit, Error> {
             None
         }
     };
-    Ok(welcome(context, session, &args, next).await)
+    Ok(welcome(context, session, &args, Landing { page, review: None }).await)
 }
 
 pub async fn serve(context: &Context, args: ServeArgs) -> Result<Exit, Error> {
@@ -47,16 +60,17 @@ pub async fn serve(context: &Context, args: ServeArgs) -> Result<Exit, Error> {
         roots: roots.collect::<Result<_, _>>()?,
         database_url,
     };
-    Ok(welcome(context, Session::host(context, hosting).await?, &web, None).await)
+    Ok(welcome(context, Session::host(context, hosting).await?, &web, Landing::default()).await)
 }
 
-async fn welcome(
+/// Says how to get in, and keeps a hub of this process serving.
+pub async fn welcome(
     context: &Context,
     mut session: Session,
     args: &WebArgs,
-    next: Option<String>,
+    landing: Landing,
 ) -> Exit {
-    let outcome = announce(context.output, &session, args, next).await;
+    let outcome = announce(context.output, &session, args, landing).await;
     if outcome.is_ok() {
         session.hold(context).await;
     }
@@ -67,7 +81,7 @@ async fn announce(
     output: Output,
     session: &Session,
     args: &WebArgs,
-    next: Option<String>,
+    landing: Landing,
 ) -> Result<Exit, Error> {
     let client = &session.client;
     let state = if session.is_owner() { "is ready" } else { "already runs" };
@@ -77,12 +91,17 @@ async fn announce(
         let error = Error::invalid("Other machines can reach this address, over plain HTTP.");
         warn(&error.with_hint("Outside a network that you trust, use an SSH tunnel instead."));
     }
-    let page = sign_in(output, client, next, !args.no_open).await?;
+    let page = sign_in(output, client, landing.page, !args.no_open).await?;
     if output.json {
         let name = NewToken { name: "command line".to_owned() };
         let IssuedToken { token, .. } = client.post("W/tokens", &name).await?;
         let workspace = &client.me.workspace_id;
-        output.data(&json!({ "url": url, "token": token, "workspaceId": workspace, "page": page }));
+        let mut line =
+            json!({ "url": url, "token": token, "workspaceId": workspace, "page": page });
+        if let Some(review) = landing.review {
+            line["reviewId"] = json!(review);
+        }
+        output.data(&line);
     }
     Ok(Exit::Success)
 }
