@@ -10,7 +10,7 @@ use std::{
     collections::BTreeMap,
     ffi::{OsStr, OsString},
     fs,
-    os::unix::fs::symlink,
+    os::unix::fs::{PermissionsExt, symlink},
     path::PathBuf,
     process::{Command, Stdio},
 };
@@ -70,6 +70,22 @@ impl Muster {
     pub fn current_dir(mut self, directory: impl Into<PathBuf>) -> Self {
         self.directory = directory.into();
         self
+    }
+
+    /// Puts a `git` first on `PATH` that counts its starts for [`Self::git_calls`].
+    #[must_use]
+    pub fn counting_git(self) -> Self {
+        let (shim, count) = (self.bin().join("git"), self.root.join("git-calls"));
+        let (real, count) = (find_program("git"), count.display());
+        let script = format!("#!/bin/sh\necho >> '{count}'\nexec '{}' \"$@\"\n", real.display());
+        fs::remove_file(&shim).expect("git is linked");
+        fs::write(&shim, script).expect("the temporary folder is writable");
+        fs::set_permissions(&shim, fs::Permissions::from_mode(0o755)).expect("the file is ours");
+        self
+    }
+
+    pub fn git_calls(&self) -> u64 {
+        fs::metadata(self.root.join("git-calls")).map_or(0, |count| count.len())
     }
 
     /// `MUSTER_HOME`.

@@ -93,9 +93,8 @@ fn seed(muster: &Muster, template: Value, count: usize) {
 
 fn compare(noun: &str, size: usize, small: (&Server, &str), large: (&Server, &str)) {
     let time = |(server, path): (&Server, &str)| {
-        let bearer = format!("Bearer {}", server.token);
         let started = Instant::now();
-        assert_eq!(server.request("GET", path, &[("Authorization", &bearer)], "").status, 200);
+        assert_eq!(server.fetch(path).status, 200);
         milliseconds(started)
     };
     let [at_a_tenth, at_size] = medians(REQUESTS, [&|| time(small), &|| time(large)]);

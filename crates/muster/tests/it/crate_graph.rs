@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use cargo_metadata::{DependencyKind, MetadataCommand};
 
-const MAY_USE: [(&str, &[&str]); 14] = [
+const MAY_USE: [(&str, &[&str]); 15] = [
     ("protocol", &[]),
     ("link", &["protocol"]),
     ("process", &["protocol"]),
     ("git", &["process"]),
+    ("review", &["git"]),
     ("evidence", &["git"]),
     ("agents", &["process"]),
     ("engine", &["agents", "evidence"]),
     ("workflows", &["engine"]),
-    ("daemon", &["workflows", "link"]),
+    ("daemon", &["workflows", "review", "link"]),
     ("store", &["protocol"]),
     ("hub", &["store", "link"]),
     ("muster", &["hub", "daemon"]),

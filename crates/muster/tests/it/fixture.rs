@@ -1,8 +1,14 @@
 //! A home, a repository and one scripted agent, for tests of the command line.
 
-use std::path::Path;
+use std::{
+    fs,
+    os::unix::fs::PermissionsExt,
+    path::Path,
+    thread,
+    time::{Duration, Instant},
+};
 
-use muster_testkit::{Muster, Output, ScriptedAgent, TestRepo};
+use muster_testkit::{Muster, Output, ScriptedAgent, Server, TestRepo};
 use serde_json::{Value, json};
 
 pub fn muster() -> Muster {
@@ -34,6 +40,49 @@ pub fn failure(output: Output, exit: i32, code: &str) -> String {
 
 pub fn write(path: &str, text: &str) -> Value {
     json!({ "write": { "path": path, "text": text } })
+}
+
+#[track_caller]
+pub fn ok((status, body): (u16, Value)) -> Value {
+    assert!((200..300).contains(&status), "{status}: {body:#}");
+    body
+}
+
+/// The error, after checking its code and that it says `words`.
+#[track_caller]
+pub fn refused((_, body): (u16, Value), code: &str, words: &str) -> Value {
+    assert_eq!(body["error"]["code"], code, "{body:#}");
+    assert!(body["error"].to_string().contains(words), "{body:#}");
+    body["error"].clone()
+}
+
+#[track_caller]
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+pub fn install_script(path: &Path, body: &str) {
+    let _ = fs::remove_file(path);
+    fs::write(path, format!("#!/bin/sh\n{body}\n")).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(180), "never happened: {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Where the sign-in link in a `--json` line leads.
+pub fn landing_page(server: &Server, line: &str) -> String {
+    let ready: Value = serde_json::from_str(line).unwrap();
+    let link = text(&ready["page"]).strip_prefix(&server.url).unwrap();
+    let answer = server.request("GET", link, &[], "");
+    assert!(answer.header("set-cookie").is_some(), "{answer:?}");
+    answer.header("location").unwrap().to_owned()
 }
 
 /// Commands start in the repository.

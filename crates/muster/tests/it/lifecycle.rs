@@ -5,21 +5,14 @@ use std::{fs, net::TcpListener, os::unix::fs::PermissionsExt, path::Path};
 use muster_testkit::{Postgres, Server, TestRepo};
 use serde_json::{Value, json};
 
-use crate::fixture::{Fixture, assert_holds, failure, muster, path_text, run_args, text, write};
+use crate::fixture::{
+    Fixture, assert_holds, failure, landing_page, muster, path_text, run_args, text, write,
+};
 
 const OPEN: [&str; 4] = ["--no-open", "--json", "--listen", "0"];
 
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
-}
-
-/// Where the sign-in link in a `--json` line leads.
-fn landing_page(server: &Server, line: &str) -> String {
-    let ready: Value = serde_json::from_str(line).unwrap();
-    let link = text(&ready["page"]).strip_prefix(&server.url).unwrap();
-    let answer = server.request("GET", link, &[], "");
-    assert!(answer.header("set-cookie").is_some(), "{answer:?}");
-    answer.header("location").unwrap().to_owned()
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod crate_graph;
 mod demo;
 mod fixture;
 mod lifecycle;
+mod review;
 mod run_command;
 mod runs;
 mod terminal;

@@ -61,6 +61,11 @@ impl Server {
         self.call("PUT", path, &body)
     }
 
+    /// A GET whose answer is left as it came.
+    pub fn fetch(&self, path: &str) -> Response {
+        self.request("GET", path, &[("Authorization", &format!("Bearer {}", self.token))], "")
+    }
+
     pub fn delete(&self, path: &str) -> (u16, Value) {
         self.call("DELETE", path, &Value::Null)
     }

@@ -12,21 +12,20 @@ mod limits;
 mod merging;
 mod real_agents;
 mod refusals;
+mod reviewing;
 mod shuffle;
 mod worktrees;
 
 use std::{
     fs,
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use muster_testkit::{Muster, ScriptedAgent, Server, TestRepo};
 use serde_json::{Value, json};
 
-use crate::fixture::{muster, text, write};
+use crate::fixture::{install_script, list, muster, ok, refused, text, wait_until, write};
 
 const CHECK: &str = "grep -x fixed sum.txt";
 
@@ -156,20 +155,6 @@ impl Scene {
 }
 
 #[track_caller]
-fn ok((status, body): (u16, Value)) -> Value {
-    assert!((200..300).contains(&status), "{status}: {body:#}");
-    body
-}
-
-/// The error, after checking its code and that it says `words`.
-#[track_caller]
-fn refused((_, body): (u16, Value), code: &str, words: &str) -> Value {
-    assert_eq!(body["error"]["code"], code, "{body:#}");
-    assert!(body["error"].to_string().contains(words), "{body:#}");
-    body["error"].clone()
-}
-
-#[track_caller]
 fn assert_ended(run: &Value, status: &str, verdict: &str) {
     assert_eq!((text(&run["status"]), text(&run["verdict"])), (status, verdict), "{run:#}");
 }
@@ -178,11 +163,6 @@ fn assert_ended(run: &Value, status: &str, verdict: &str) {
 fn assert_halted(run: &Value, status: &str, cause: &str, words: &str) {
     assert_eq!((&run["status"], &run["cause"]), (&json!(status), &json!(cause)), "{run:#}");
     assert!(format!("{} {}", run["reason"], run["hint"]).contains(words), "{run:#}");
-}
-
-#[track_caller]
-fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
 }
 
 fn is_active(run: &Value) -> bool {
@@ -208,21 +188,6 @@ fn notices(run: &Value) -> String {
 
 fn worktree(run: &Value) -> &Path {
     text(&run["results"][0]["worktree"]).as_ref()
-}
-
-fn install_script(path: &Path, body: &str) {
-    let _ = fs::remove_file(path);
-    fs::write(path, format!("#!/bin/sh\n{body}\n")).unwrap();
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-}
-
-#[track_caller]
-fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(180), "never happened: {what}");
-        thread::sleep(Duration::from_millis(10));
-    }
 }
 
 fn is_alive(muster: &Muster, pid: impl ToString) -> bool {
