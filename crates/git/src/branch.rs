@@ -1,12 +1,14 @@
 //! Branch names. A name reaches git only after it has passed git's own rules for one.
 
 use crate::{
-    Repository,
+    Oid, Repository,
     error::{GitError, Result},
 };
 
 /// Leaves room for a suffix and `.lock` within a file name.
 const NAME_BYTES: usize = 240;
+const USUAL_DEFAULTS: [&str; 4] = ["main", "master", "trunk", "develop"];
+const REMOTE: &str = "origin";
 
 /// Most recently changed first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -64,6 +66,39 @@ impl Repository {
             names.map(str::to_owned).collect()
         };
         Ok(Branches { local: names("refs/heads/"), remote: names("refs/remotes/") })
+    }
+
+    /// The default branch, and the commit that `tip` of the branch `head` shares with it. Of the
+    /// local one and the remote's it is the one that shares more, so that a stale copy never passes
+    /// off others' work as ours.
+    pub async fn default_base(&self, head: &str, tip: &Oid) -> Result<Option<(String, Oid)>> {
+        let mut best: Option<(String, Oid)> = None;
+        for name in self.default_branches().await?.into_iter().filter(|name| name != head) {
+            let base = self.resolve(&name).await?.id;
+            let Some(shared) = self.merge_base(tip, base.as_str()).await? else { continue };
+            match &best {
+                Some((_, known)) if self.reaches(known, &shared).await? => {}
+                _ => best = Some((name, shared)),
+            }
+        }
+        Ok(best)
+    }
+
+    /// The names of the default branch that exist: the local one, then the remote's.
+    async fn default_branches(&self) -> Result<Vec<String>> {
+        let branches = self.branches().await?;
+        let existing = |name: &str| {
+            let local = branches.local.iter().filter(|local| *local == name);
+            let remote = format!("{REMOTE}/{name}");
+            local.chain(branches.remote.iter().filter(|it| **it == remote)).cloned().collect()
+        };
+        let declared =
+            self.site.git(&["symbolic-ref", "--quiet", &format!("refs/remotes/{REMOTE}/HEAD")]);
+        let declared = declared.optional().await?.unwrap_or_default();
+        let declared = String::from_utf8_lossy(declared.trim_ascii_end());
+        let declared = declared.strip_prefix(&format!("refs/remotes/{REMOTE}/"));
+        let mut found = declared.into_iter().chain(USUAL_DEFAULTS).map(existing);
+        Ok(found.find(|names: &Vec<_>| !names.is_empty()).unwrap_or_default())
     }
 
     /// `wanted`, or the nearest name that is free.

@@ -3,7 +3,7 @@
 use std::{
     ffi::OsStr,
     fs::{self, Metadata, Permissions},
-    io::{self, ErrorKind},
+    io::{self, ErrorKind, Write},
     os::unix::{ffi::OsStrExt, fs::PermissionsExt},
     panic,
     path::{Path, PathBuf},
@@ -110,8 +110,18 @@ pub(crate) fn temporary_folder_in(parent: &Path, prefix: &str) -> Result<TempDir
     builder.prefix(prefix).permissions(Permissions::from_mode(0o700)).tempdir_in(parent).at(parent)
 }
 
+/// Replaces a file whole, so that a crash leaves the old one. Its folder is made if need be.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}
+
 /// Deletes whatever is at `path`, read-only folders included.
-pub(crate) async fn delete(path: &Path) -> Result<()> {
+pub async fn delete(path: &Path) -> Result<()> {
     let path = path.to_owned();
     blocking(move || {
         if !is_folder(&path) {

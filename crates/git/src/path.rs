@@ -44,6 +44,11 @@ impl RepoPath {
         }
     }
 
+    /// The part of `path` that lies under `root`, if it does.
+    pub fn within(root: &Path, path: &Path) -> Option<Self> {
+        Self::from_bytes(path.strip_prefix(root).ok()?.as_os_str().as_bytes()).ok()
+    }
+
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
     }

@@ -37,6 +37,11 @@ impl Repository {
         &self.site.folder
     }
 
+    /// The git folder that all worktrees share.
+    pub fn git_folder(&self) -> &Path {
+        &self.common_dir
+    }
+
     pub async fn head(&self) -> Result<Head> {
         let both = ["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--"];
         let answer = self.site.git(&both).line().await.unwrap_or_default();

@@ -21,8 +21,8 @@ pub(crate) struct Status {
     pub(crate) repositories: Vec<RepoPath>,
     /// Files and folders that an ignore rule names, when they were asked for.
     pub(crate) ignored: Vec<RepoPath>,
-    /// What git said about a folder that it could not look into.
-    pub(crate) blind_spot: Option<String>,
+    /// What git said about each folder that it could not look into.
+    pub(crate) blind_spots: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -66,9 +66,9 @@ impl Status {
             .arg("--")
             .args(paths.iter().map(RepoPath::as_path));
         let output = call.output().await?;
-        let blind_spot = output.stderr.lines().find(|line| line.contains("could not open dir"));
-        let blind_spot = blind_spot.map(str::to_owned);
-        Ok(Self { blind_spot, ..Self::parse(&call.accept(output)?)? })
+        let blind_spots = output.stderr.lines().filter(|line| line.contains("could not open dir"));
+        let blind_spots = blind_spots.map(str::to_owned).collect();
+        Ok(Self { blind_spots, ..Self::parse(&call.accept(output)?)? })
     }
 
     fn parse(output: &[u8]) -> Result<Self> {

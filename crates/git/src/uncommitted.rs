@@ -2,11 +2,11 @@
 //! are only read.
 
 use crate::{
-    Commit, RepoPath, Repository,
+    Commit, Oid, RepoPath, Repository,
     error::{GitError, Result},
     index::PrivateIndex,
     pin::{RefUpdates, pin_ref},
-    stage::{Purpose, Rules},
+    stage::{Purpose, Rules, Staged},
     status::Status,
 };
 
@@ -21,15 +21,30 @@ pub struct Snapshot {
 }
 
 impl Repository {
+    /// The checkout's files as a commit on top of its HEAD, which no ref names. Absent when they
+    /// are those of HEAD.
+    pub async fn commit_uncommitted(&self) -> Result<Snapshot> {
+        let (staged, parent) = self.stage_uncommitted().await?;
+        let commit = match staged.tree {
+            Some(tree) => Some(self.site.write_commit(tree, &[parent], SUBJECT).await?),
+            None => None,
+        };
+        Ok(Snapshot { commit, left_out: staged.secrets.into_iter().collect() })
+    }
+
+    async fn stage_uncommitted(&self) -> Result<(Staged, Oid)> {
+        let index = PrivateIndex::copy_of(&self.site)?;
+        let status = Status::read(&index.site).await?;
+        let head = status.head.clone().ok_or(GitError::NoCommits)?;
+        let rules = Rules::new(Purpose::Checkout, &[]);
+        Ok((rules.stage(&index.site, status, std::slice::from_ref(&head)).await?, head))
+    }
+
     /// Commits the checkout's files on top of its HEAD, at `refs/muster/<pin>` and on no branch.
     pub async fn snapshot_uncommitted(&self, pin: &str) -> Result<Snapshot> {
         let pin = pin_ref(pin)?;
-        let index = PrivateIndex::copy_of(&self.site)?;
-        let status = Status::read(&index.site).await?;
-        let parents = [status.head.clone().ok_or(GitError::NoCommits)?];
-        let staged =
-            Rules::new(Purpose::Checkout, &[]).stage(&index.site, status, &parents).await?;
-        let left_out = staged.secrets.into_iter().collect();
+        let (staged, parent) = self.stage_uncommitted().await?;
+        let (parents, left_out) = ([parent], staged.secrets.into_iter().collect());
         let [head, pinned] = self.site.commits([parents[0].as_str(), &pin]).await?;
         let Some(tree) = staged.tree.filter(|tree| head.is_none_or(|head| head.tree != *tree))
         else {

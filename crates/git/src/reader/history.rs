@@ -3,10 +3,7 @@
 use muster_protocol::{CommitSummary, Timestamp};
 
 use super::Reader;
-use crate::{Oid, error::Result, path::records};
-
-const USUAL_DEFAULTS: [&str; 4] = ["main", "master", "trunk", "develop"];
-const REMOTE: &str = "origin";
+use crate::{Oid, RepoPath, error::Result, path::records};
 
 impl Reader {
     /// What a repository without commits is compared with.
@@ -19,21 +16,16 @@ impl Reader {
         Ok(self.site().commit(commit.as_str()).await?.parents.into_iter().next())
     }
 
-    /// The names of the default branch that exist: the local one, then the remote's.
-    pub async fn default_branches(&self) -> Result<Vec<String>> {
-        let branches = self.checkout.branches().await?;
-        let existing = |name: &str| {
-            let local = branches.local.iter().filter(|local| *local == name);
-            let remote = format!("{REMOTE}/{name}");
-            local.chain(branches.remote.iter().filter(|it| **it == remote)).cloned().collect()
-        };
-        let declared =
-            self.site().git(&["symbolic-ref", "--quiet", &format!("refs/remotes/{REMOTE}/HEAD")]);
-        let declared = declared.optional().await?.unwrap_or_default();
-        let declared = String::from_utf8_lossy(declared.trim_ascii_end());
-        let declared = declared.strip_prefix(&format!("refs/remotes/{REMOTE}/"));
-        let mut found = declared.into_iter().chain(USUAL_DEFAULTS).map(existing);
-        Ok(found.find(|names: &Vec<_>| !names.is_empty()).unwrap_or_default())
+    /// Every file of a commit.
+    pub async fn paths(&self, commit: &Oid) -> Result<Vec<RepoPath>> {
+        let list = self.site().git(&["ls-tree", "-r", "-z", "--name-only", commit.as_str()]);
+        RepoPath::read_all(&list.run().await?)
+    }
+
+    /// Every folder of a commit.
+    pub async fn folders(&self, commit: &Oid) -> Result<Vec<RepoPath>> {
+        let list = self.site().git(&["ls-tree", "-r", "-d", "-z", "--name-only", commit.as_str()]);
+        RepoPath::read_all(&list.run().await?)
     }
 
     /// Most recent first.

@@ -88,6 +88,18 @@ impl Reader {
             }
         }
         self.read_from_disk(&site, to_read, &mut files).await?;
+        for said in status.blind_spots {
+            let quoted = said.split_once('\'').and_then(|(_, rest)| rest.rsplit_once('\''));
+            if let Some(folder) = quoted.and_then(|(name, _)| RepoPath::parse(name).ok()) {
+                files.entry(folder.clone()).or_default().untracked = true;
+                leave_unread(
+                    &site,
+                    &mut files,
+                    &folder,
+                    Unread::Failed(said.replace("warning: ", "")),
+                );
+            }
+        }
         files.retain(|_, it| {
             it.conflicted || it.in_head != it.in_index || it.in_index != it.on_disk
         });

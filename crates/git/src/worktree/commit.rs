@@ -121,6 +121,6 @@ fn uncommittable(status: &Status) -> Vec<String> {
     let submodules = submodules.map(|file| {
         format!("Uncommitted changes inside the submodule {} are not in the result.", file.path)
     });
-    let folders = status.blind_spot.iter().map(|said| format!("A folder was left out: {said}"));
+    let folders = status.blind_spots.iter().map(|said| format!("A folder was left out: {said}"));
     submodules.chain(folders).collect()
 }

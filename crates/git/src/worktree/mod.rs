@@ -8,6 +8,7 @@ mod lineage;
 mod registry;
 mod remove;
 mod submodule;
+mod tracked;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ pub use commit::Committed;
 pub use create::Ensured;
 pub(crate) use registry::Registration;
 use tokio::sync::OwnedMutexGuard;
+pub use tracked::TrackedFiles;
 
 use crate::{
     Commit, Oid, RepoPath, Repository,
@@ -103,6 +105,11 @@ impl Repository {
 }
 
 impl Worktree {
+    /// The repository's git folder, which holds this worktree's own.
+    pub fn git_folder(&self) -> &Path {
+        &self.repository.common_dir
+    }
+
     pub fn path(&self) -> &Path {
         &self.site.folder
     }

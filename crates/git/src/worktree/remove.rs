@@ -46,7 +46,7 @@ impl Worktree {
         let index = PrivateIndex::copy_of(&self.site)?;
         reveal_hidden_edits(&index.site).await?;
         let status = Status::read_into_submodules(&index.site).await?;
-        if let Some(detail) = status.blind_spot {
+        if let Some(detail) = status.blind_spots.first().cloned() {
             return Err(GitError::Failed { command: "status".to_owned(), detail });
         }
         let mut at_risk: Vec<_> =

@@ -88,7 +88,7 @@ impl Directory {
             Some(walked) => walked,
             None => {
                 self.within("", move |directory, root| {
-                    directory.watch.forget(&stale.replaced);
+                    directory.watch.forget(&stale.replaced, &[]);
                     let mut walked = Walked::default();
                     directory.walk(&root, WALKED_LEVELS, &mut walked).map(|()| walked)
                 })

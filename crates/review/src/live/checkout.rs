@@ -76,10 +76,8 @@ impl Checkout {
                 told.touch_folder(&folder);
             }
         });
-        let closed = folders.home.strip_prefix(&root).ok();
         Self {
-            closed: closed
-                .and_then(|it| RepoPath::from_bytes(it.as_os_str().as_encoded_bytes()).ok()),
+            closed: RepoPath::within(&root, &folders.home),
             store: Arc::new(Store::new(reader, folders.kept.clone())),
             watch,
             stale,
@@ -161,12 +159,15 @@ impl Checkout {
     }
 
     /// Blocks.
-    pub(super) fn watch_git_folders(&self) {
+    fn watch_git_folders(&self) {
         let tops = self.store.reader.git_folders();
+        if mem::take(&mut self.stale.lock().lost_git_folders) {
+            self.watch.forget(&tops, &[]);
+        }
         let inner = |top: &PathBuf| ["info", "refs", "reftable"].map(|name| top.join(name));
         let mut level: Vec<_> = tops.iter().flat_map(inner).filter(|it| it.is_dir()).collect();
         // Git removes a folder of refs when it empties, and may make it again.
-        self.watch.forget(&level);
+        self.watch.forget(&level, &[]);
         self.watch.add(&tops);
         while !level.is_empty() {
             self.watch.add(&level);

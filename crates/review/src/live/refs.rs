@@ -51,7 +51,7 @@ pub(super) async fn ends(reader: &Reader, head: &Head, question: &Question) -> R
             };
             (named.name.clone(), Some(from))
         }
-        (Some(tip), None) => match default_base(reader, &head_name, tip).await? {
+        (Some(tip), None) => match repository.default_base(&head_name, tip).await? {
             Some((name, _)) if question.starts_at_head() => (name, Some(tip.clone())),
             Some((name, _)) if question.mode == ComparisonMode::Direct => {
                 let base = repository.resolve(&name).await?.id;
@@ -62,20 +62,4 @@ pub(super) async fn ends(reader: &Reader, head: &Head, question: &Question) -> R
         },
     };
     Ok(Ends { base_name, head_name, from, tip, checked_out })
-}
-
-/// The default branch and the commit that `tip` shares with it. Of the local one and the remote's,
-/// it is the one that shares more, so that a stale copy never passes off others' work as ours.
-async fn default_base(reader: &Reader, head: &str, tip: &Oid) -> Result<Option<(String, Oid)>> {
-    let repository = reader.repository();
-    let mut best: Option<(String, Oid)> = None;
-    for name in reader.default_branches().await?.into_iter().filter(|name| name != head) {
-        let base = repository.resolve(&name).await?.id;
-        let Some(shared) = repository.merge_base(tip, base.as_str()).await? else { continue };
-        match &best {
-            Some((_, known)) if repository.reaches(known, &shared).await? => {}
-            _ => best = Some((name, shared)),
-        }
-    }
-    Ok(best)
 }

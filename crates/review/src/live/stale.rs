@@ -32,6 +32,8 @@ pub(super) struct Stale {
     /// The git folder of each repository inside this one, and where it is checked out.
     pub nested: HashMap<PathBuf, RepoPath>,
     pub refs: bool,
+    /// The git folders must be watched anew.
+    pub lost_git_folders: bool,
     pub files: StaleFiles,
 }
 
@@ -43,6 +45,7 @@ impl Stale {
             Touch::Replaced(path) => (path, false),
             Touch::Doubt | Touch::Lost => {
                 self.files.lost |= matches!(touch, Touch::Lost);
+                self.lost_git_folders |= matches!(touch, Touch::Lost);
                 (self.refs, self.files.all) = (true, true);
                 return true;
             }

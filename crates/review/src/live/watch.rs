@@ -90,10 +90,10 @@ impl Watch {
         self.is_polling.load(Relaxed)
     }
 
-    /// Blocks. Returns whether any of the folders was not watched before.
-    pub fn add(&self, folders: &[PathBuf]) -> bool {
+    /// Blocks. Returns the folders that were not watched before.
+    pub fn add(&self, folders: &[PathBuf]) -> Vec<PathBuf> {
         let mut slot = self.watching.lock();
-        let Some(Watching { watcher, folders: known }) = &mut *slot else { return false };
+        let Some(Watching { watcher, folders: known }) = &mut *slot else { return Vec::new() };
         let mut steps = Vec::new();
         for folder in folders {
             if WATCHES_TREES && folder.ancestors().any(|above| known.contains(above)) {
@@ -108,7 +108,7 @@ impl Watch {
                 steps.push(step(folder.clone()));
             }
         }
-        let is_news = !steps.is_empty();
+        let added = steps.iter().map(|step| step.as_path().to_owned()).collect();
         while let Some(Err(failure)) =
             (!steps.is_empty()).then(|| watcher.update_paths(steps.split_off(0)))
         {
@@ -121,17 +121,18 @@ impl Watch {
             failure.origin.map(|step| known.remove(step.as_path()));
             steps = failure.remaining;
         }
-        is_news
+        added
     }
 
     /// Blocks. Stops watching these folders and those in them, since others may have their names now.
-    pub fn forget(&self, tops: &[PathBuf]) {
+    pub fn forget(&self, tops: &[PathBuf], spared: &[PathBuf]) {
         let mut slot = self.watching.lock();
         let Some(Watching { watcher, folders }) = &mut *slot else { return };
         let bell = self.bell.as_ref().map(TempDir::path);
         for top in tops {
             let inside = folders.range(top.clone()..).take_while(|folder| folder.starts_with(top));
             let inside = inside.filter(|folder| Some(folder.as_path()) != bell);
+            let inside = inside.filter(|folder| !spared.iter().any(|it| folder.starts_with(it)));
             for folder in inside.cloned().collect::<Vec<_>>() {
                 // A folder that is gone has ended its own watch.
                 let _ = watcher.unwatch(&folder);

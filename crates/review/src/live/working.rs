@@ -39,7 +39,7 @@ impl Checkout {
         if !stale.all && stale.paths.is_empty() {
             return Ok(known.insert(before).clone());
         }
-        let now = self.read_again(Working::clone(&before), stale).await?;
+        let now = self.read_again(Working::clone(&before), stale, head).await?;
         Ok(known.insert(if now == *before { before } else { Arc::new(now) }).clone())
     }
 
@@ -47,26 +47,48 @@ impl Checkout {
         self: &Arc<Self>,
         mut working: Working,
         stale: StaleFiles,
+        head: Option<&Oid>,
     ) -> Result<Working, Error> {
         let paths = outermost(stale.paths);
-        let mut unwalked =
-            if stale.lost { vec![None] } else { paths.iter().cloned().map(Some).collect() };
+        let mut unwalked: Vec<_> = paths.iter().cloned().map(Some).collect();
+        if stale.lost {
+            self.watch_tracked(head).await?;
+            unwalked = vec![None];
+        }
+        let mut replaced = if stale.lost { Vec::new() } else { paths.clone() };
         let mut within = if stale.all { Vec::new() } else { paths };
         for round in 0..ROUNDS {
             let freed = self.read_status(&mut working, &within).await?;
-            unwalked.extend(freed.into_iter().map(Some));
-            let (checkout, tops) = (self.clone(), mem::take(&mut unwalked));
+            unwalked.extend(freed.iter().cloned().map(Some));
+            replaced.extend(freed);
             let untracked = working.files.iter().filter(|(_, file)| file.untracked);
-            let repositories = untracked.map(|(path, _)| path.clone()).collect();
+            let untracked = untracked.map(|(path, _)| path.clone()).collect();
+            let (checkout, tops, old) =
+                (self.clone(), mem::take(&mut unwalked), mem::take(&mut replaced));
             // A file that was written before its folder was watched is found by one more look.
-            let newly_watched = blocking(move || checkout.watch_under(tops, &repositories)).await?;
-            if newly_watched.is_empty() {
+            within = blocking(move || checkout.watch_under(tops, &old, &untracked)).await?;
+            if within.is_empty() {
                 break;
             }
-            within = newly_watched.into_iter().collect::<Option<_>>().unwrap_or_default();
             self.stale.lock().files.all |= round + 1 == ROUNDS;
         }
         Ok(working)
+    }
+
+    /// Starts afresh with the folders of `head`. That spares all of them the second look.
+    async fn watch_tracked(self: &Arc<Self>, head: Option<&Oid>) -> Result<(), Error> {
+        let folders = match head.filter(|_| !self.watch.is_polling()) {
+            Some(head) => self.store.reader.folders(head).await?,
+            None => Vec::new(),
+        };
+        let checkout = self.clone();
+        blocking(move || {
+            let root = [checkout.root().to_owned()];
+            checkout.watch.forget(&root, &checkout.store.reader.git_folders());
+            let inside = folders.iter().map(|folder| checkout.root().join(folder));
+            checkout.watch.add(&root.into_iter().chain(inside).collect::<Vec<_>>());
+        })
+        .await
     }
 
     /// Reads `within` anew, or everything if it is empty. Returns what is no longer ignored.
@@ -95,42 +117,32 @@ impl Checkout {
         Ok(freed)
     }
 
-    /// Blocks. `None` is the root. Returns the tops under which there is a folder to watch.
+    /// Blocks. `None` is the root. Returns the outermost folders that were not watched before.
     fn watch_under(
         &self,
         tops: Vec<Option<RepoPath>>,
+        replaced: &[RepoPath],
         untracked: &HashSet<RepoPath>,
-    ) -> Vec<Option<RepoPath>> {
-        if self.watch.is_polling() {
-            return Vec::new();
-        }
-        self.watch.forget(&tops.iter().map(|top| self.locate(top)).collect::<Vec<_>>());
-        if tops.contains(&None) {
-            // The root may hold them, so they were forgotten with it.
-            self.watch_git_folders();
-            self.stale.lock().refs = true;
-        }
-        let is_real_folder = |top: &_| {
-            self.locate(top)
-                .canonicalize()
-                .is_ok_and(|real| real == self.locate(top) && real.is_dir())
+    ) -> Vec<RepoPath> {
+        self.watch
+            .forget(&replaced.iter().map(|path| self.root().join(path)).collect::<Vec<_>>(), &[]);
+        let is_real_folder = |folder: PathBuf| {
+            folder.canonicalize().is_ok_and(|real| real == folder && real.is_dir())
         };
-        let tops = tops.into_iter().filter(is_real_folder);
-        tops.filter(|top| self.watch_tree(top.clone(), untracked)).collect()
-    }
-
-    /// Level by level: a folder is watched before it is listed, so none made meanwhile is missed.
-    fn watch_tree(&self, top: Option<RepoPath>, untracked: &HashSet<RepoPath>) -> bool {
-        let (mut level, mut is_news) = (vec![top], false);
-        while !level.is_empty() {
+        let mut level: Vec<_> =
+            tops.into_iter().filter(|top| is_real_folder(self.locate(top))).collect();
+        let mut new = BTreeSet::new();
+        // Level by level: a folder is watched before it is listed, so none made meanwhile is missed.
+        while !level.is_empty() && !self.watch.is_polling() {
             {
                 let ignored = &self.stale.lock().ignored;
                 level.retain(|folder| !folder.as_ref().is_some_and(|it| ignored.contains(it)));
             }
-            is_news |= self.watch.add(&level.iter().map(|it| self.locate(it)).collect::<Vec<_>>());
+            let added = self.watch.add(&level.iter().map(|it| self.locate(it)).collect::<Vec<_>>());
+            new.extend(added.iter().filter_map(|folder| RepoPath::within(self.root(), folder)));
             level = level.iter().flat_map(|it| self.folders_in(it, untracked)).map(Some).collect();
         }
-        is_news
+        outermost(new)
     }
 
     /// None for another repository, of which only the checked-out commit is shown.

@@ -2,13 +2,13 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, Read},
     path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, SystemTime},
 };
 
-use muster_git::Oid;
+use muster_git::{Oid, replace_file};
 use muster_protocol::Error;
 
 use crate::text::content::Content;
@@ -17,16 +17,6 @@ const KEPT_FOR: Duration = Duration::from_secs(180 * 24 * 60 * 60);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Kept(Arc<Path>);
-
-/// Replaces the file whole, so that a crash leaves the old one.
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
-}
 
 impl Kept {
     pub fn new(folder: PathBuf) -> Self {
@@ -49,7 +39,7 @@ impl Kept {
         let Ok(bytes) = content.bytes("") else { return Ok(()) };
         let path = self.path(id);
         let renewed = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        let kept = renewed.or_else(|_| replace(&path, bytes));
+        let kept = renewed.or_else(|_| replace_file(&path, bytes));
         kept.map_err(|cause| Error::io("keep a copy of the file", &cause))
     }
 

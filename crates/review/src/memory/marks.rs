@@ -2,11 +2,9 @@
 
 use std::{collections::BTreeMap, fs, io::ErrorKind, path::PathBuf};
 
-use muster_git::{Entry, Pair, RepoPath};
+use muster_git::{Entry, Pair, RepoPath, replace_file};
 use muster_protocol::Error;
 use serde::{Deserialize, Serialize};
-
-use super::kept::replace;
 
 /// A file can be viewed against several bases, such as in each commit that touches it.
 const MARKS_A_FILE: usize = 16;
@@ -42,7 +40,7 @@ impl MarksFile {
 
     pub fn write(&self, marks: &Marks) -> Result<(), Error> {
         let written = serde_json::to_vec(marks).map_err(Into::into);
-        let written = written.and_then(|json| replace(&self.0, &json));
+        let written = written.and_then(|json| replace_file(&self.0, &json));
         written.map_err(|cause| Error::io("save the viewed marks", &cause))
     }
 }

@@ -1,0 +1,41 @@
+//! Notices a program changing the tracked files of a worktree. It goes by a private index, which
+//! the program cannot flag, stage into or commit from.
+
+use std::collections::HashSet;
+
+use super::Worktree;
+use crate::{RepoPath, error::Result, index::PrivateIndex, status::Status};
+
+pub struct TrackedFiles {
+    index: PrivateIndex,
+    overlooked: HashSet<RepoPath>,
+}
+
+impl Worktree {
+    /// The tracked files as they are now. Unless they `may_be_edited`, that is as checked out.
+    pub async fn tracked_files(&self, may_be_edited: bool) -> Result<TrackedFiles> {
+        let index = PrivateIndex::copy_of(&self.site)?;
+        if may_be_edited {
+            let edited = edited(&index).await?;
+            index.site.update_index(&["--info-only", "--remove"], &edited).await?;
+        }
+        Ok(TrackedFiles { index, overlooked: HashSet::new() })
+    }
+}
+
+async fn edited(index: &PrivateIndex) -> Result<Vec<RepoPath>> {
+    let status = Status::read_with(&index.site, &["--untracked-files=no"]).await?;
+    Ok(status.tracked.into_iter().filter(|file| file.unstaged).map(|file| file.path).collect())
+}
+
+impl TrackedFiles {
+    pub fn overlook(&mut self, path: RepoPath) {
+        self.overlooked.insert(path);
+    }
+
+    pub async fn altered(&self) -> Result<Vec<RepoPath>> {
+        let mut paths = edited(&self.index).await?;
+        paths.retain(|path| !self.overlooked.contains(path));
+        Ok(paths)
+    }
+}
