@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Run } from "@/api/schema.gen";
 import { audit } from "./support/audit";
 import { FIX, FIXED_MONEY } from "./support/billing";
+import { fileOf } from "./support/diff";
 import { button, expect, expectStatus, region, test } from "./support/test";
 
 test("what a resolution left behind, and an outdated check, are said up to the merge", async ({
@@ -71,7 +72,7 @@ test("a failed setup shows its output, and a check that cannot run is no failure
   await expect(button(page, /^Check pytest/)).toHaveText([/Could not run/, /Could not run/]);
   await expect(page.getByRole("main").getByText("Check could not run")).toBeVisible();
   await page.getByRole("link", { name: "Review changes" }).click();
-  await expect(button(page, /^Copy git diff \w+ \w+ -- long\.txt$/)).toBeVisible();
+  await expect(fileOf(page, "long.txt")).toContainText("+200,001");
   await audit(page, "cannot-run");
   await button(page, "Merge").click();
   await expect(page.getByRole("dialog")).toContainText("its check could not run");

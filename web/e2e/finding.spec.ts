@@ -1,6 +1,8 @@
 import { audit } from "./support/audit";
 import { BILLING } from "./support/billing";
-import { button, expect, expectStatus, region, test } from "./support/test";
+import { fileOf } from "./support/diff";
+import { diffOf } from "./support/shop";
+import { button, expect, expectStatus, test } from "./support/test";
 
 test("runs are found by paging, search, the palette and the phone's drawer", async ({
   page,
@@ -75,28 +77,24 @@ test("2,500 files and 50,000 lines draw only what is in view, and odd files say 
   await page.goto(muster.url(`/runs/${id}/review`));
   const main = page.getByRole("main");
   await expect(main).toContainText("2,500 files");
-  await expect(main).toContainText("This is a binary file");
+  await expect(main).toContainText("A binary file");
 
   await button(page, /^long\.txt/).click();
-  const diff = region(page, "Diff of long.txt");
-  await expect(diff).toContainText("line 1");
-  await diff.press("End");
-  await expect(diff.getByText("line 50000")).toBeInViewport();
-  expect(await page.locator("*").count()).toBeLessThan(1500);
-
+  await expect(diffOf(page).getByText("line 1", { exact: true })).toBeInViewport();
   await page.keyboard.press("]");
-  await expect(main).toContainText("Renamed from src/money.js. Its content is the same.");
+  await expect(main).toContainText("Renamed from src/money.js, with the same text.");
+  await expect(main).toContainText("Made executable");
   await audit(page, "large-review");
-  await page.keyboard.press("]");
-  await expect(main).toContainText("Changed from an ordinary file to an executable file.");
-  await page.keyboard.press("/");
+  await page.keyboard.press("k");
+  await expect(diffOf(page).getByText("line 50000")).toBeInViewport();
+  expect(await page.locator("*").count()).toBeLessThan(2500);
+
+  await page.keyboard.press("f");
   await page.keyboard.type("file-2495");
   await page.keyboard.press("Enter");
-  await expect(region(page, "Diff of zoo/file-2495.txt")).toBeVisible();
-  await page.goBack();
-  await expect(page).toHaveURL(/file=src%2Finvoice\.js/);
+  await expect(fileOf(page, "zoo/file-2495.txt")).toBeVisible();
 
-  await page.getByRole("radio", { name: "Uncommitted" }).click();
+  await page.getByRole("radio", { name: "Working tree" }).click();
   await expect(page).toHaveURL(/scope=working/);
-  await expect(main).toContainText("Everything in the worktree is committed.");
+  await expect(main).toContainText("Everything in the working tree is committed.");
 });

@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { audit } from "./support/audit";
 import { BILLING, FIX, FIXED_MONEY } from "./support/billing";
+import { fileOf } from "./support/diff";
+import { listedFile } from "./support/shop";
 import { button, choose, expect, expectStatus, region, test } from "./support/test";
 
 test("a task goes from the composer to a merge", async ({ page, muster, visit }) => {
@@ -12,11 +14,11 @@ test("a task goes from the composer to a merge", async ({ page, muster, visit })
   await expect(
     page.getByText("scripted works on a new branch from main, then node --test decides."),
   ).toBeVisible();
-  await expect(button(page, "Start")).toHaveAccessibleDescription("scripted needs full trust.");
+  await expect(page.getByText(/^scripted runs in a \w+ sandbox/)).toBeVisible();
   await audit(page, "composer");
 
-  await button(page, "Use full trust").click();
   await button(page, "Options").click();
+  await choose(page, "Trust", /^Full/);
   await expect(page.getByText("Configured in .muster/config.json.")).toBeVisible();
   await expect(page.getByRole("combobox", { name: "Model" })).toHaveText(/^default$/i);
   await choose(page, "Model", "large");
@@ -50,15 +52,14 @@ test("a task goes from the composer to a merge", async ({ page, muster, visit })
   await expect(region(page, "Output of node --test")).toContainText("rounds VAT once");
 
   await page.getByRole("link", { name: "Review changes" }).click();
-  await expect(region(page, "Diff of src/invoice.js")).toContainText(
-    "const net = subtotal(lines);",
-  );
+  await expect(fileOf(page, "src/invoice.js")).toContainText("const net = subtotal(lines);");
   await audit(page, "changes");
   await page.keyboard.press("]");
-  await expect(region(page, "Diff of src/money.js")).toContainText("Math.round");
+  await expect(page).toHaveURL(/file=src%2Fmoney/);
   await page.getByRole("link", { name: "Open on a full page" }).click();
   await page.reload();
-  await expect(region(page, "Diff of src/money.js")).toBeVisible();
+  await expect(listedFile(page, "money.js")).toHaveAttribute("aria-current", "true");
+  await expect(fileOf(page, "src/money.js")).toContainText("Math.round");
   await audit(page, "review");
 
   await button(page, "Merge").click();
@@ -113,7 +114,7 @@ test("a merge names overlaps and conflicts, and the agent resolves them", async 
   expect(readFileSync(join(repo, "src/money.js"), "utf8")).toContain("// Resolved.");
 });
 
-test("a failed check is a finished run, and a reply that fixes it is offered to the open diff", async ({
+test("a failed check is a finished run, and a reply that fixes it shows in the open diff", async ({
   page,
   openRun,
 }) => {
@@ -130,12 +131,10 @@ test("a failed check is a finished run, and a reply that fixes it is offered to 
   await audit(page, "check-failed");
 
   await page.keyboard.press("d");
-  await expect(region(page, "Diff of src/money.js")).toContainText("() => 0");
+  await expect(fileOf(page, "src/money.js")).toContainText("() => 0");
   await page.getByRole("textbox", { name: "Reply" }).fill("That dropped the VAT.");
   await button(page, "Send").click();
   await expect(region(page, "Result")).toContainText("node --test passed");
-  await button(page, "Show newer changes").click();
-  await expect(page.getByRole("list", { name: "Changed files" }).getByRole("listitem")).toHaveCount(
-    3,
-  );
+  await expect(fileOf(page, "src/money.js")).toContainText("Math.round");
+  await expect(region(page, "Changes")).toContainText("3 files");
 });

@@ -170,6 +170,12 @@ test("a plain folder is browsed live, with comments, and nothing in it runs", as
   await expect(button(entries, /^summary/)).toHaveAttribute("aria-current", "true");
   await audit(page, "directory-file");
 
+  await page.keyboard.press("/");
+  await page.keyboard.type("may");
+  await expect(page.getByRole("status", { name: "Matches" })).toHaveText("1 of 1");
+  await expect(file.locator("mark")).toHaveText("May");
+  await page.keyboard.press("Escape");
+
   await button(entries, /^chart/).click();
   await expect(file.locator("img")).toHaveJSProperty("naturalWidth", 1);
   await button(entries, /^data/).click();

@@ -146,6 +146,10 @@ test("the keyboard moves, marks, finds and leaves", async ({ page, muster, openR
   const repo = makeShop(muster);
   muster.write(repo, { "yarn.lock": "price299 is locked\n" });
   await openReview(repo);
+  await page.keyboard.press("PageDown");
+  await expect(listedFile(page, "prices")).toHaveAttribute("aria-current", "true");
+  await page.keyboard.press("Home");
+  await expect(listedFile(page, "README")).toHaveAttribute("aria-current", "true");
   await page.keyboard.press("]");
   await expect(listedFile(page, "cart")).toHaveAttribute("aria-current", "true");
   await page.keyboard.press("n");

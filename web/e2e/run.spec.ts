@@ -1,6 +1,7 @@
 import { renameSync } from "node:fs";
 import { audit } from "./support/audit";
 import { FIX } from "./support/billing";
+import { fileOf } from "./support/diff";
 import { button, expect, expectStatus, region, test } from "./support/test";
 
 const TRANSCRIPT = /^Transcript of/;
@@ -127,7 +128,7 @@ test("hostile text stays text", async ({ page, muster, openRun }) => {
   await expect(region(page, /^Output of/)).toHaveText(/\n<b>bold<\/b>\s*$/);
   await audit(page, "hostile");
   await page.getByRole("link", { name: "Review changes" }).click();
-  await expect(region(page, `Diff of ${name}`)).toContainText(html);
+  await expect(fileOf(page, name)).toContainText(html);
   await expect(page.getByRole("main").locator("img, script, b")).toHaveCount(0);
 });
 

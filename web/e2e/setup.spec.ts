@@ -4,6 +4,7 @@ import { join as joinCommand } from "shlex";
 import type { AgentList, MachineSettings, Me } from "@/api/schema.gen";
 import { audit } from "./support/audit";
 import { BILLING, FIX } from "./support/billing";
+import { fileOf } from "./support/diff";
 import { AGENT_COMMAND } from "./support/muster";
 import { button, choose, expect, expectStatus, region, test } from "./support/test";
 
@@ -101,8 +102,8 @@ test("drafts are kept per repository, through a reload and a refused start", asy
     );
     await expect(button(page, `Remove ${name}`)).toBeVisible();
   }
-  await button(page, "Use full trust").click();
   await button(page, "Options").click();
+  await choose(page, "Trust", /^Full/);
   await page.getByLabel("Branch name").fill("not..valid");
   await button(page, "Start").click();
   await expect(page.getByRole("alert")).toContainText("not..valid");
@@ -247,9 +248,9 @@ test("a run starts from another base or from uncommitted changes, as the compose
   await muster.addAgent({ turns: [[{ sh: "cat notes.txt > copy.txt" }]] });
   await visit("/");
   await page.getByRole("textbox", { name: "Task" }).fill("Copy my notes");
-  await button(page, "Use full trust").click();
   await expect(page.getByText("from main without your 1 uncommitted file")).toBeVisible();
   await button(page, "Options").click();
+  await choose(page, "Trust", /^Full/);
   await page.getByLabel("Check", { exact: true }).clear();
   await page.keyboard.press("Enter");
   await expect(page.getByText("Nothing will test the result")).toBeVisible();
@@ -267,6 +268,6 @@ test("a run starts from another base or from uncommitted changes, as the compose
   await expectStatus(page, "Done");
   await expect(region(page, "Result")).toContainText("This run has no check");
   await page.getByRole("link", { name: "Review changes" }).click();
-  await expect(region(page, "Diff of copy.txt")).toContainText("Not committed");
+  await expect(fileOf(page, "copy.txt")).toContainText("Not committed");
   expect(muster.prompts()).toHaveLength(1);
 });

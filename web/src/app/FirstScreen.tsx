@@ -1,13 +1,17 @@
 // A review's first lines, in an empty frame of the final size. Only React and the diff view stand
 // before them: the app loads afterwards and takes their place.
 
+import type { ReactNode } from "react";
 import { flushSync } from "react-dom";
 import { useAppliedTheme } from "@/browser/theme";
 import type { Opened } from "@/features/review/early";
 import { FirstLines } from "@/features/review/FirstLines";
+import { Loading } from "@/ui/Loading";
 import page from "@/ui/Page.module.css";
 import { root } from "./root";
 import shell from "./Shell.module.css";
+
+const PATIENCE_MS = 200;
 
 export interface FirstScreen {
   opened: Opened;
@@ -15,13 +19,13 @@ export interface FirstScreen {
   handOver: (render: () => void) => void;
 }
 
-function Frame({ opened }: { opened: Opened }) {
+function Frame({ children }: { children: ReactNode }) {
   useAppliedTheme();
   return (
     <div className={shell.shell}>
       <main className={shell.page} aria-busy>
         <div className={page.bar} data-chrome />
-        <FirstLines opened={opened} />
+        {children}
       </main>
     </div>
   );
@@ -33,10 +37,26 @@ const scroller = () => document.querySelector("[data-diff-scroller]");
 const painted = () =>
   document.hidden || new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
-export async function showFirstScreen(asked: Promise<Opened | undefined>) {
-  const opened = await asked;
+export async function showFirstScreen(opening: Promise<Opened | undefined>) {
+  const slow = setTimeout(
+    () =>
+      root.render(
+        <Frame>
+          <Loading />
+        </Frame>,
+      ),
+    PATIENCE_MS,
+  );
+  const opened = await opening;
+  clearTimeout(slow);
   if (!opened) return undefined;
-  flushSync(() => root.render(<Frame opened={opened} />));
+  flushSync(() =>
+    root.render(
+      <Frame>
+        <FirstLines opened={opened} />
+      </Frame>,
+    ),
+  );
 
   const startedAt = scroller()?.scrollTop ?? 0;
   const pressed: KeyboardEvent[] = [];

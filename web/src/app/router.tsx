@@ -7,7 +7,7 @@ import {
   lazyRouteComponent,
 } from "@tanstack/react-router";
 import { searchOf } from "@/text/search";
-import { Loading } from "@/ui/Placeholder";
+import { Loading } from "@/ui/Loading";
 import { Crashed, NotFound } from "./DeadEnds";
 import { Session } from "./Session";
 

@@ -1,18 +1,11 @@
 // What fills a place that has no content: because it is on its way, absent, or failed to come.
 
 import type { UseQueryResult } from "@tanstack/react-query";
-import { LoaderCircle, type LucideIcon } from "lucide-react";
+import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { Loading } from "./Loading";
 import { FailureNotice } from "./Notice";
 import styles from "./Placeholder.module.css";
-
-export function Loading() {
-  return (
-    <div className={styles.loading} role="status" aria-label="Loading">
-      <LoaderCircle className="spin" />
-    </div>
-  );
-}
 
 interface EmptyProps {
   icon: LucideIcon;

@@ -16,6 +16,7 @@ interface Props {
   blocked?: string | false;
   /** Given when it is to take the focus, which it must not do on merely scrolling into view. */
   onFocused: (() => void) | undefined;
+  onType?: () => void;
   onSend: (text: string) => Promise<unknown>;
   /** Called once it is sent or thrown away. */
   onClose: () => void;
@@ -50,7 +51,10 @@ export function Editor(props: Props) {
         placeholder={`${label}…`}
         value={text}
         readOnly={send.isPending}
-        onChange={({ target }) => setText(target.value)}
+        onChange={({ target }) => {
+          props.onType?.();
+          setText(target.value);
+        }}
         onKeyDown={(event) => {
           if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
           event.preventDefault();

@@ -34,9 +34,8 @@ const thenReread = async (reviewId: string, request: Promise<unknown>) => {
 function useEditor(storageKey: string) {
   const [text, setText] = useStored(storageKey, "");
   const [asked, setAsked] = useState<"to focus" | "open">();
-  if (text && !asked) setAsked("open");
   return {
-    isOpen: Boolean(asked),
+    isOpen: Boolean(asked || text),
     open(start = "") {
       setText(start);
       setAsked("to focus");
@@ -44,6 +43,7 @@ function useEditor(storageKey: string) {
     props: {
       storageKey,
       onFocused: asked === "to focus" ? () => setAsked("open") : undefined,
+      onType: () => setAsked("open"),
       onClose: () => setAsked(undefined),
     },
   };

@@ -1,6 +1,7 @@
 // Comments that are not posted yet. Each is kept as it was begun, and placed anew in every state.
 
 import { useEffect, useState } from "react";
+import { failedWith } from "@/api/client";
 import type { Side, Spot } from "@/api/schema.gen";
 import { readStored, useStored, writeStored } from "@/browser/stored";
 import { findPassage, type Passage, passageAt } from "./passage";
@@ -34,6 +35,7 @@ interface Followed {
   found: boolean;
 }
 
+const RETRY_MS = 3000;
 const NO_DRAFTS: Draft[] = [];
 
 export const draftTextKey = ({ id }: Draft) => `comment:${id}`;
@@ -61,11 +63,18 @@ export function useDrafts(reviewId: string, fingerprint: unknown, { locate, read
   const [followed, setFollowed] = useState<Record<string, Followed>>({});
   const placed = drafts.map((draft) => place(draft, locate(draft.spot.path), followed[draft.id]));
 
-  async function follow({ id, now, passage }: PlacedDraft, stillWanted: () => boolean) {
+  async function follow(draft: PlacedDraft, stillWanted: () => boolean) {
+    const { id, now, passage } = draft;
     const version = locate(now.path)?.version ?? "";
-    // A file that cannot be read has no lines to stand on.
-    const text = (await readText(now.path, now.side).catch(() => undefined)) ?? "";
+    const text = await readText(now.path, now.side).then(
+      (text) => text ?? "",
+      (error) => (failedWith(error, "not_found") ? "" : undefined),
+    );
     if (!stillWanted()) return;
+    if (text === undefined) {
+      setTimeout(() => stillWanted() && follow(draft, stillWanted), RETRY_MS);
+      return;
+    }
     const found = passage && findPassage(text, passage);
     const nearest = Math.min(now.line ?? 1, text.trimEnd().split("\n").length);
     const result = { version, line: found ?? nearest, found: found !== undefined };

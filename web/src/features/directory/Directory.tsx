@@ -6,12 +6,16 @@ import { useEffect, useRef } from "react";
 import { failedWith } from "@/api/client";
 import { UNTIL_ANNOUNCED } from "@/api/queries";
 import { reviews } from "@/api/reviews";
+import type { FoundLine } from "@/api/schema.gen";
 import { CommentTools } from "@/features/comments/CommentTools";
 import { useComments } from "@/features/comments/comments";
 import { FileView } from "@/features/diff/FileView";
+import { findSpans } from "@/features/diff/model/pieces";
 import type { DiffHandle } from "@/features/diff/types";
 import { useFilesDrawer } from "@/features/review/FilesDrawer";
+import { FindBar } from "@/features/review/FindBar";
 import { Frame, Panes } from "@/features/review/Frame";
+import { useFind } from "@/features/review/find";
 import { useLineKeys } from "@/features/review/keys";
 import { useLive, type Watch } from "@/features/review/live";
 import { ReadNotices } from "@/features/review/Notices";
@@ -23,6 +27,13 @@ import { ViewMenu } from "@/features/review/ViewMenu";
 import { plural } from "@/text/format";
 import { Awaiting, Empty } from "@/ui/Placeholder";
 import { DirectoryTree } from "./DirectoryTree";
+
+const linesHolding = (wanted: string, path: string, text: string): FoundLine[] =>
+  text
+    .split("\n")
+    .flatMap((line, at) =>
+      findSpans(line, wanted).length ? { path, side: "new", line: at + 1 } : [],
+    );
 
 interface Props extends ReturnType<typeof useSteering> {
   state: ReviewState;
@@ -60,7 +71,19 @@ function Files({ state, latest, watch, steering, settings, look, destination }: 
   useEffect(() => {
     if (destination?.place?.line) view.current?.reveal(destination.place);
   }, [destination]);
-  useLineKeys(view, () => steering.change({ fullscreen: undefined }));
+  const finder = useFind({
+    within: [file.data?.path, reading],
+    search: async (text) => ({
+      lines: linesHolding(text, path ?? "", file.data?.version.text ?? ""),
+      truncated: false,
+    }),
+    files: path === undefined ? [] : [{ path }],
+    steering,
+    reveal: (place) => view.current?.reveal(place),
+  });
+  useLineKeys(view, () =>
+    finder.isOpen ? finder.close() : steering.change({ fullscreen: undefined }),
+  );
 
   const drawer = useFilesDrawer((close) => (
     <DirectoryTree
@@ -81,6 +104,9 @@ function Files({ state, latest, watch, steering, settings, look, destination }: 
         <span>{plural(totals.files, "file")}</span>
         {polling ? <Polling /> : <span>{latest.error ? "Stale" : "Live"}</span>}
       </p>
+      {file.data && (
+        <FindBar label="Find in the file" finder={finder} onLeave={() => view.current?.focus()} />
+      )}
       <CommentTools comments={comments} onVisit={steering.visit} />
       <ViewMenu steering={steering} settings={settings} look={look} plain />
     </>
@@ -98,7 +124,7 @@ function Files({ state, latest, watch, steering, settings, look, destination }: 
           title={totals.files > 0 ? "Pick a file to read" : "This folder has no files"}
           action={totals.files > 0 && drawer.offer}
         >
-          Its files are shown as they are, and follow every edit.
+          Files are shown as they are now, and follow every edit.
         </Empty>
       ) : file.data ? (
         <FileView
@@ -110,6 +136,7 @@ function Files({ state, latest, watch, steering, settings, look, destination }: 
           versionUrl={() => reviews.fileUrl(reading, path)}
           wrap={look.wrap}
           insets={comments.insets}
+          find={finder.marks}
           onComment={comments.begin}
           initialPlace={steering.place}
           onPlace={steering.movedTo}

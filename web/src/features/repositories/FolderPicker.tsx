@@ -9,8 +9,8 @@ import { splitPath } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
+import { Loading } from "@/ui/Loading";
 import { FailureNotice } from "@/ui/Notice";
-import { Loading } from "@/ui/Placeholder";
 import styles from "./FolderPicker.module.css";
 
 export interface PickerProps {

@@ -122,7 +122,9 @@ export function Bar({ reviewId, snapshot, stale, steering, settings, look }: Pro
         </Button>
       </div>
       <div className={styles.end}>
-        <LiveButton paused={Boolean(settings.paused)} stale={stale} steering={steering} />
+        {snapshot && (
+          <LiveButton paused={Boolean(settings.paused)} stale={stale} steering={steering} />
+        )}
         <ViewMenu steering={steering} settings={settings} look={look} />
       </div>
       {comparing && (

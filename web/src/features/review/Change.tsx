@@ -44,7 +44,13 @@ export function Change(props: Props) {
   );
   const marks = useMarks(state, watch);
   const reveal = (place: Place) => view.current?.reveal(place);
-  const finder = useFind({ reading, files, steering, watch, reveal });
+  const finder = useFind({
+    within: reading,
+    search: (text) => watch(reviews.find(reading, text)),
+    files,
+    steering,
+    reveal,
+  });
 
   const comments = useComments({
     reading,
@@ -103,8 +109,14 @@ export function Change(props: Props) {
   const status = (
     <>
       {drawer.button}
-      <Summary state={state} live={live} steering={steering} facts={props.facts} />
-      <FindBar finder={finder} onLeave={() => view.current?.focus()} />
+      <Summary
+        viewed={marks.viewed.size}
+        state={state}
+        live={live}
+        steering={steering}
+        facts={props.facts}
+      />
+      <FindBar label="Find in the changes" finder={finder} onLeave={() => view.current?.focus()} />
       <CommentTools comments={comments} run={run} onVisit={visit} />
     </>
   );
@@ -135,7 +147,7 @@ export function Change(props: Props) {
           renderFileExtras={(file) => <FileExtras file={file} marks={marks} onMark={mark} />}
           insets={comments.insets}
           onComment={comments.begin}
-          find={finder.text ? { text: finder.text, current: finder.current } : undefined}
+          find={finder.marks}
           initialPlace={steering.place}
           onPlace={steering.movedTo}
         />

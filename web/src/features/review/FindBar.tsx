@@ -7,8 +7,6 @@ import { Button } from "@/ui/Button";
 import styles from "./FindBar.module.css";
 import type { Finder } from "./find";
 
-const LABEL = "Find in the changes";
-
 function tally({ error, count, at, truncated }: Finder): string {
   if (error) return "Failed";
   if (count === undefined) return "";
@@ -18,8 +16,14 @@ function tally({ error, count, at, truncated }: Finder): string {
   return truncated ? `${all} lines` : plural(count, "line");
 }
 
-/** `onLeave` hands the focus back to the diff. */
-export function FindBar({ finder, onLeave }: { finder: Finder; onLeave: () => void }) {
+interface Props {
+  label: string;
+  finder: Finder;
+  /** Hands the focus back to the diff. */
+  onLeave: () => void;
+}
+
+export function FindBar({ label, finder, onLeave }: Props) {
   const input = useRef<HTMLInputElement>(null);
   const { isOpen, step } = finder;
 
@@ -33,8 +37,8 @@ export function FindBar({ finder, onLeave }: { finder: Finder; onLeave: () => vo
   }
 
   useCommands([
-    { label: LABEL, icon: Search, keys: "/", perform: open },
-    { label: LABEL, icon: Search, keys: "Mod+f", unlisted: true, perform: open },
+    { label, icon: Search, keys: "/", perform: open },
+    { label, icon: Search, keys: "Mod+f", unlisted: true, perform: open },
     isOpen && { label: "Next match", icon: ChevronDown, keys: "Mod+g", perform: () => step(1) },
     isOpen && {
       label: "Previous match",
@@ -45,15 +49,15 @@ export function FindBar({ finder, onLeave }: { finder: Finder; onLeave: () => vo
   ]);
 
   if (!isOpen)
-    return <Button variant="quiet" icon={Search} label={LABEL} shortcut="/" onClick={open} />;
+    return <Button variant="quiet" icon={Search} label={label} shortcut="/" onClick={open} />;
   return (
     <search className={styles.find}>
       <label className={styles.field}>
         <Search />
         <input
           ref={input}
-          aria-label={LABEL}
-          placeholder={LABEL}
+          aria-label={label}
+          placeholder={label}
           autoCapitalize="off"
           spellCheck={false}
           value={finder.text}

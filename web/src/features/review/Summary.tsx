@@ -30,12 +30,14 @@ export function Polling() {
 
 interface Props {
   state: ReviewState;
+  /** How many files the reader has viewed. */
+  viewed: number;
   live: Live;
   steering: Steering;
   facts: ReactNode;
 }
 
-export function Summary({ state: { snapshot, reading }, live, steering, facts }: Props) {
+export function Summary({ state: { snapshot, reading }, viewed, live, steering, facts }: Props) {
   const { scope, totals, dirty, polling, checkedOut } = snapshot;
   const { behind, fresh } = live;
   useCommands([{ label: "Refresh the review", icon: RefreshCw, perform: live.refresh }]);
@@ -56,6 +58,13 @@ export function Summary({ state: { snapshot, reading }, live, steering, facts }:
         <span>
           {plural(totals.files, "file")} <LineCounts {...totals} />
         </span>
+        {reading.sinceViewed && (
+          <span>
+            {viewed > 0
+              ? `${plural(viewed, "viewed file")} left out`
+              : "Files that you mark as viewed are left out"}
+          </span>
+        )}
         {dirty && checkedOut && !isUncommitted(scope) && (
           <span>{scope === "all" ? "With uncommitted edits" : "Uncommitted edits not shown"}</span>
         )}

@@ -1,4 +1,5 @@
-// A review's first request, made by the entry script. It must import next to nothing.
+// A review's first request. The page runs this as a script of its own (see vite.config.ts) while
+// React is still on its way, so it must import next to nothing.
 
 import type { Comparison } from "@/api/reviews";
 import type { Me, ReviewView } from "@/api/schema.gen";
@@ -33,8 +34,7 @@ async function open(reviewId: string): Promise<Opened> {
   return { reviewId, comparison, url, view: await read(`${url}/view${searchOf(query)}`) };
 }
 
+const reviewId = /^\/reviews\/([\w-]+)$/.exec(location.pathname)?.[1];
+
 /** Nothing on other pages. A failure is left to the app, which asks again and says what is wrong. */
-export function askEarly() {
-  const reviewId = /^\/reviews\/([\w-]+)$/.exec(location.pathname)?.[1];
-  return reviewId === undefined ? undefined : open(reviewId).catch(() => undefined);
-}
+export const opening = reviewId === undefined ? undefined : open(reviewId).catch(() => undefined);

@@ -1,17 +1,17 @@
-// Finding a text in every diff of the state on screen, loaded or not.
+// Finding a text in all that the review shows, drawn or not.
 
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { UNTIL_ANNOUNCED } from "@/api/queries";
-import { type Reading, reviews } from "@/api/reviews";
-import type { ChangedFile, FoundLine } from "@/api/schema.gen";
+import type { FoundLine, FoundLines } from "@/api/schema.gen";
 import { useSettled } from "@/browser/time";
 import type { Place } from "./address";
-import type { Watch } from "./live";
 import type { Steering } from "./steering";
 
+type Listed = { path: string }[];
+
 /** The first match at or after the reader's place; past the last, the number of matches. */
-function firstFrom(lines: FoundLine[], files: ChangedFile[], place: Place | undefined): number {
+function firstFrom(lines: FoundLine[], files: Listed, place: Place | undefined): number {
   const order = new Map(files.map(({ path }, index) => [path, index]));
   const here = order.get(place?.path ?? "") ?? -1;
   const found = lines.findIndex(
@@ -21,14 +21,16 @@ function firstFrom(lines: FoundLine[], files: ChangedFile[], place: Place | unde
 }
 
 interface Finding {
-  reading: Reading;
-  files: ChangedFile[];
+  /** Names the text that `search` looks in. */
+  within: unknown;
+  search: (text: string) => Promise<Pick<FoundLines, "lines" | "truncated">>;
+  /** Matches in other files are left out. */
+  files: Listed;
   steering: Steering;
-  watch: Watch;
   reveal: (place: Place) => void;
 }
 
-export function useFind({ reading, files, steering, watch, reveal }: Finding) {
+export function useFind({ within, search, files, steering, reveal }: Finding) {
   const typed = steering.settings.find ?? "";
   const text = useSettled(typed);
   const [opened, setOpened] = useState(false);
@@ -37,8 +39,8 @@ export function useFind({ reading, files, steering, watch, reveal }: Finding) {
   const goWhenFound = useRef(false);
 
   const { data, error, refetch } = useQuery({
-    queryKey: ["found", reading, text],
-    queryFn: () => watch(reviews.find(reading, text)),
+    queryKey: ["found", within, text],
+    queryFn: () => search(text),
     enabled: text !== "",
     gcTime: 0,
     ...UNTIL_ANNOUNCED,
@@ -84,7 +86,8 @@ export function useFind({ reading, files, steering, watch, reveal }: Finding) {
     error,
     refetch,
     at,
-    current: at < 0 ? undefined : current,
+    /** For the view. */
+    marks: typed ? { text: typed, current: at < 0 ? undefined : current } : undefined,
     step,
     type,
     setOpened,

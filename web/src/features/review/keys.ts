@@ -13,11 +13,13 @@ import {
   SquareCheck,
   X,
 } from "lucide-react";
-import type { RefObject } from "react";
+import { type RefObject, useEffect } from "react";
 import { type Command, useCommands } from "@/features/commands/commands";
 import type { DiffHandle } from "@/features/diff/types";
 
 type View = RefObject<DiffHandle | null>;
+
+const SCROLLING_KEY = /^(Arrow.+|Page.+|Home|End| )$/;
 
 const commandsOn =
   (view: View) =>
@@ -30,6 +32,14 @@ const commandsOn =
 
 /** For any text with a cursor. Escape drops a range of lines before it calls `leave`. */
 export function useLineKeys(view: View, leave: () => void) {
+  // The page itself never scrolls, so while nothing has the focus these keys are the diff's.
+  useEffect(() => {
+    const press = ({ key, target }: KeyboardEvent) =>
+      target === document.body && SCROLLING_KEY.test(key) && view.current?.focus();
+    addEventListener("keydown", press);
+    return () => removeEventListener("keydown", press);
+  }, [view]);
+
   const command = commandsOn(view);
   useCommands([
     command("Next line", ArrowDown, "j", (diff) => diff.moveLine(1)),

@@ -5,7 +5,7 @@ import type { Run } from "@/api/schema.gen";
 import { useTitle } from "@/browser/title";
 import { useCommands } from "@/features/commands/commands";
 import { Button, buttonLook } from "@/ui/Button";
-import { Loading } from "@/ui/Placeholder";
+import { Loading } from "@/ui/Loading";
 import { useRunActions } from "./actions";
 import { RunBar } from "./RunBar";
 import { RunFacts } from "./RunFacts";
