@@ -2,34 +2,51 @@ import { readFileSync } from "node:fs";
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vitest/config";
 
-/** Vite lists the licences of bundled code. The fonts' must travel with them too. */
-const fontLicences: Plugin = {
-  name: "font-licences",
+const LICENCES = {
+  inter: "@fontsource-variable/inter/LICENSE",
+  "jetbrains-mono": "@fontsource-variable/jetbrains-mono/LICENSE",
+  highlights: "@pierre/highlights/LICENSE.md",
+};
+
+/** Vite lists the licences of the page's code, but not those of fonts or of a worker's code. */
+const otherLicences: Plugin = {
+  name: "other-licences",
   generateBundle() {
-    for (const font of ["inter", "jetbrains-mono"]) {
-      const source = readFileSync(
-        new URL(`node_modules/@fontsource-variable/${font}/LICENSE`, import.meta.url),
-      );
-      this.emitFile({ type: "asset", fileName: `licences/${font}.txt`, source });
+    for (const [name, path] of Object.entries(LICENCES)) {
+      const source = readFileSync(new URL(`node_modules/${path}`, import.meta.url));
+      this.emitFile({ type: "asset", fileName: `licences/${name}.txt`, source });
     }
   },
 };
 
-/** Runs the chunk `early` as soon as it arrives, and not only once the entry imports it. */
-const earlyScript: Plugin = {
-  name: "early-script",
+/**
+ * Runs the chunk `early` as soon as it arrives, and not only once the entry imports it. No empty
+ * frame is painted while the entry loads, which would only take time from it.
+ */
+const firstPaint: Plugin = {
+  name: "first-paint",
+  generateBundle: {
+    order: "post",
+    handler(_options, bundle) {
+      // Most of the entry runs at once. This first line has V8 compile it while it arrives.
+      for (const file of Object.values(bundle))
+        if (file.type === "chunk" && file.isEntry)
+          file.code = `//# allFunctionsCalledOnLoad\n${file.code}`;
+    },
+  },
   transformIndexHtml: {
     order: "post",
-    handler: (html) =>
-      html.replace(
-        /<link rel="modulepreload" crossorigin href="(\/assets\/early-[^"]+)">/,
-        '<script type="module" async crossorigin src="$1"></script>',
-      ),
+    handler(html, { bundle = {} }) {
+      const early = Object.values(bundle).find(({ name }) => name === "early");
+      if (!early) return html;
+      const script = `<script type="module" async crossorigin src="/${early.fileName}"></script>`;
+      return html.replace('<script type="module"', `${script}\n    $& blocking="render"`);
+    },
   },
 };
 
 export default defineConfig({
-  plugins: [react(), fontLicences, earlyScript],
+  plugins: [react(), otherLicences, firstPaint],
   resolve: { tsconfigPaths: true },
   build: {
     // The hub's content security policy allows its own origin only, so nothing may be a data URL.

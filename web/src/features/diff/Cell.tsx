@@ -7,6 +7,7 @@ import { runsOf } from "./colours/colours";
 import { COLOURS, type Stretch } from "./colours/palette";
 import { commentOn, reveal } from "./control/handle";
 import type { Viewer } from "./control/viewer";
+import { sameOrHurried } from "./hurry";
 import type { Content } from "./model/content";
 import { otherSide } from "./model/edits";
 import { findSpans, type Piece, piecesOf, SHOWN_CHARACTERS, windowStart } from "./model/pieces";
@@ -14,6 +15,7 @@ import type { Sheet } from "./model/sheet";
 
 const MORE_CHARACTERS = 20_000;
 const HIDDEN_NAMED = 3;
+const ORDINARY = /^[\t -~]*$/;
 
 /** `noted` lines have an inset about them. */
 export type Emphasis = "cursor" | "range" | "noted";
@@ -72,10 +74,12 @@ function Text({
   hurried,
 }: Props) {
   const [more, setMore] = useState({ before: 0, after: 0 });
-  const text = content[side]?.text(line) ?? "";
+  const text = content[side]?.text(line);
+  if (text === undefined) return <span className={styles.waiting} />;
+  if (hurried && text.length <= SHOWN_CHARACTERS && ORDINARY.test(text)) return text;
   const marks = {
-    colours: runsOf(hurried ? undefined : stretch, stretchLine),
-    changed: changed && !hurried ? content.changedWords(side, line) : [],
+    colours: runsOf(stretch, stretchLine),
+    changed: changed ? content.changedWords(side, line) : [],
     found: findSpans(text, find),
   };
   const skipped = text.startsWith("\uFEFF") && content.hidesMark(line) ? 1 : 0;
@@ -117,8 +121,7 @@ function MoveLink({ viewer, sheet, move }: Pick<Props, "viewer" | "sheet"> & { m
   return (
     <button
       type="button"
-      className={styles.chip}
-      data-length={0}
+      className={`truncate ${styles.chip} ${styles.move}`}
       onClick={() =>
         reveal(viewer, { path, side: otherSide(side), line, endLine: line + lines - 1 })
       }
@@ -132,15 +135,6 @@ function MoveLink({ viewer, sheet, move }: Pick<Props, "viewer" | "sheet"> & { m
 function comment({ viewer, sheet, side, line, emphasis }: Props) {
   const ranged = emphasis === "cursor" || emphasis === "range";
   commentOn(viewer, (ranged && viewer.stack.cursor) || { sheet, side, line });
-}
-
-/** A cell that is already drawn in full stays so when the reader speeds up. */
-function same(before: Props, after: Props) {
-  for (const key in after) {
-    const name = key as keyof Props;
-    if (before[name] !== after[name] && !(name === "hurried" && after.hurried)) return false;
-  }
-  return true;
 }
 
 export const Cell = memo(function Cell(props: Props) {
@@ -176,7 +170,6 @@ export const Cell = memo(function Cell(props: Props) {
               CRLF
             </span>
           )}
-          {move?.line === line && <MoveLink {...props} move={move} />}
           {content[side]?.lacksNewline(line) && (
             <span className={`${styles.note} ${styles.unended}`} data-length={0}>
               No newline at end of file
@@ -184,6 +177,7 @@ export const Cell = memo(function Cell(props: Props) {
           )}
         </div>
       </div>
+      {move?.line === line && <MoveLink {...props} move={move} />}
     </div>
   );
-}, same);
+}, sameOrHurried);

@@ -53,7 +53,8 @@ export function FileSection({ viewer, frame, part, view }: Props) {
   /** In one column, an unchanged line counts as the new one. */
   function cell(row: Row, side: Side) {
     const [line, source] = [row[side], content?.[side]];
-    if (line === undefined || !content || !source) return <div className={styles.absent} />;
+    if (line === undefined || !content || !source)
+      return <div className={styles.absent} data-absent={side} />;
     const lines = layout === "split" ? { old: undefined, new: undefined, [side]: line } : row;
     const changed = row.block.kind === "edit";
     const [stretch, stretchLine] = colourSource(source, line);
@@ -111,16 +112,18 @@ export function FileSection({ viewer, frame, part, view }: Props) {
         />
       )}
       {!sheet.settled && !content && <div className={styles.waiting} />}
-      {rows.map(({ row, top }) => {
+      {rows.map(({ row, top, passed }, slot) => {
         const { block } = row;
         if (block.kind === "gap") {
           return (
             <Gap
-              key={`gap ${block.new + block.added}`}
+              key={frame.flying ? slot : sheet.rows?.nameOf(block)}
               viewer={viewer}
               sheet={sheet}
               gap={block}
               top={top}
+              passed={passed}
+              hurried={frame.hurried}
             />
           );
         }
@@ -129,7 +132,7 @@ export function FileSection({ viewer, frame, part, view }: Props) {
         const tall = layout === "patch" && content?.[side]?.lacksNewline(row[side] ?? 0);
         return (
           <div
-            key={`${row.old} ${row.new}`}
+            key={frame.flying ? slot : `${row.old} ${row.new}`}
             className={styles.row}
             style={{ top }}
             data-measured={view.wrap || tall ? row.index : undefined}

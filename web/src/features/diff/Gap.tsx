@@ -1,9 +1,10 @@
-import { ArrowDownFromLine, ArrowUpFromLine } from "lucide-react";
+import { ArrowDownFromLine, ArrowUpFromLine, UnfoldVertical } from "lucide-react";
 import { memo } from "react";
 import { plural } from "@/text/format";
 import { revealHidden } from "@/text/hidden";
 import type { Viewer } from "./control/viewer";
 import styles from "./Gap.module.css";
+import { sameOrHurried } from "./hurry";
 import { enclosing, hunkHeading } from "./model/headings";
 import type { Block } from "./model/rows";
 import type { Sheet } from "./model/sheet";
@@ -15,20 +16,29 @@ interface Props {
   sheet: Sheet;
   gap: Block;
   top: number;
+  passed: boolean;
+  hurried: boolean;
 }
 
 /** Stands for unchanged lines, and heads the hunk that follows. */
-export const Gap = memo(function Gap({ viewer, sheet, gap, top }: Props) {
+export const Gap = memo(function Gap({ viewer, sheet, gap, top, passed, hurried }: Props) {
   const [start, end] = [gap.new, gap.new + gap.added];
   const hunk = sheet.rows?.hunkAfter(gap);
   const source = sheet.content?.new;
-  const declaration = hunk && source && enclosing(source, end);
+  const declaration = hunk && source && !hurried && enclosing(source, end);
   const open = (from: number, to: number) => () => viewer.change(() => sheet.open([from, to]));
-  const step = (label: string, from: number, Icon: typeof ArrowUpFromLine) => (
-    <button type="button" aria-label={label} title={label} onClick={open(from, from + STEP)}>
-      <Icon />
-    </button>
-  );
+  const step = (label: string, from: number, Icon: typeof ArrowUpFromLine) =>
+    !hurried && (
+      <button
+        type="button"
+        tabIndex={passed ? -1 : undefined}
+        aria-label={label}
+        title={label}
+        onClick={open(from, Math.min(from + STEP, end))}
+      >
+        <Icon />
+      </button>
+    );
   const long = gap.added > STEP;
 
   return (
@@ -36,11 +46,13 @@ export const Gap = memo(function Gap({ viewer, sheet, gap, top }: Props) {
       <span className={styles.steps}>
         {long && gap.index > 0 && step(`Show the next ${STEP} lines`, start, ArrowDownFromLine)}
         {long && hunk && step(`Show the previous ${STEP} lines`, end - STEP, ArrowUpFromLine)}
+        {!long && gap.added > 0 && step("Show these lines", start, UnfoldVertical)}
       </span>
       {sheet.layout === "patch" && hunk && <code className={styles.hunk}>{hunkHeading(hunk)}</code>}
       {gap.added > 0 && (
         <button
           type="button"
+          tabIndex={passed ? -1 : undefined}
           className={styles.all}
           title="Show them all"
           onClick={open(start, end)}
@@ -53,4 +65,4 @@ export const Gap = memo(function Gap({ viewer, sheet, gap, top }: Props) {
       )}
     </div>
   );
-});
+}, sameOrHurried);

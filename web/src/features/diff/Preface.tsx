@@ -74,9 +74,7 @@ function Described({ viewer, sheet, content, patch }: Props & { content: Content
     const version = diff[side];
     return version ? [{ side, version, url: () => viewer.props.versionUrl(diff.file, side) }] : [];
   });
-  const downloads = versions.filter(({ version }) =>
-    ["binary", "too_large"].includes(version.kind),
-  );
+  const downloads = versions.filter(({ version }) => version.kind === "binary");
   const pictures = versions.flatMap(({ side, version, url }) => {
     const source = version.kind === "image" ? url() : svgUrl(diff.file.path, version);
     return source ? (

@@ -1,14 +1,29 @@
 // Loads the diffs near the screen, and lets go of those longest out of sight.
 
 import type { ChangedFile, FileDiff } from "@/api/schema.gen";
+import { clamp } from "../model/search";
 import type { Sheet } from "../model/sheet";
+import type { Stack } from "../model/stack";
+import type { Scroller } from "./scroller";
 
 const AT_ONCE = 4;
+const FRAMES_AHEAD = 12;
+const FILES_AHEAD = 40;
 const KEPT_FILES = 200;
 const KEPT_CHARACTERS = 24_000_000;
 
 export const isWhole = (diff: FileDiff) =>
   diff.old?.partialFrom == null && diff.new?.partialFrom == null;
+
+/** The files that the reader may come to next, by scrolling on or by a key, likeliest first. */
+export function surroundings(stack: Stack, { speed, upwards }: Scroller): Sheet[] {
+  const { y, screen, sheets } = stack;
+  const reach = clamp(FRAMES_AHEAD * speed, 3 * screen, FRAMES_AHEAD * 2 * screen);
+  const shown = stack.between(y, y + screen);
+  const neighbours = [(shown.at(-1)?.index ?? 0) + 1, (shown[0]?.index ?? 0) - 1];
+  const ahead = upwards ? stack.between(y - reach, y).reverse() : stack.between(y, y + reach);
+  return [...ahead.slice(0, FILES_AHEAD), ...neighbours.flatMap((index) => sheets[index] ?? [])];
+}
 
 export class Loader {
   private readonly running = new Map<Sheet, { contentId: string; control: AbortController }>();

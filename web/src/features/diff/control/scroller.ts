@@ -10,6 +10,7 @@ const JUMP_SCREENS = 3;
 export class Scroller {
   /** Pixels in the reader's last step; 0 at rest. */
   speed = 0;
+  upwards = false;
   private seen = 0;
   private planned: number | undefined;
 
@@ -27,6 +28,7 @@ export class Scroller {
     if (step === 0) return false;
     this.seen = top;
     this.speed = Math.abs(step);
+    this.upwards = step < 0;
     const jumped = this.speed > JUMP_SCREENS * stack.screen || top <= 0 || top >= this.end;
     stack.scrollTo(jumped ? rescale(top, this.end, stack.end) : stack.y + step);
     return true;

@@ -8,7 +8,7 @@ import type { Sheet, SheetInset } from "../model/sheet";
 import { type Position, Stack } from "../model/stack";
 import type { DiffViewProps } from "../types";
 import { Guide, spotOf } from "./guide";
-import { isWhole, Loader } from "./loader";
+import { isWhole, Loader, surroundings } from "./loader";
 import { misfits } from "./measure";
 import { PlaceReporter } from "./places";
 import { Scroller } from "./scroller";
@@ -153,7 +153,10 @@ export class Viewer {
 
   private arrange() {
     const { files, layout, isFolded, insets = [], diffs = [] } = this.props;
-    if (!insets.some(({ key }) => key === this.focusedInset)) this.focusedInset = undefined;
+    if (this.focusedInset && !insets.some(({ key }) => key === this.focusedInset)) {
+      this.focusedInset = undefined;
+      if (document.activeElement === document.body) this.focus();
+    }
     const byPath = new Map<string, SheetInset[]>();
     for (const { key, path, side, line, endLine } of insets) {
       const range = line == null ? undefined : ([line, endLine ?? line] as const);
@@ -236,14 +239,15 @@ export class Viewer {
 
   private draw() {
     const { stack, scroller, focusedInset: key } = this;
-    const hurried = scroller.speed > HURRIED_PX;
+    const flying = scroller.speed >= stack.screen;
     const path = this.props.insets?.find((inset) => inset.key === key)?.path;
     this.pins = this.pins.filter(({ sheet }) => stack.sheetOf(sheet.file.path) === sheet);
     this.heldFocus = this.root.contains(document.activeElement);
     this.frame = frameOf(stack, {
       ...scroller.plan(),
-      overscan: this.warm && scroller.speed < stack.screen ? OVERSCAN_PX : 0,
-      hurried,
+      overscan: this.warm && !flying ? OVERSCAN_PX : 0,
+      hurried: scroller.speed > HURRIED_PX,
+      flying: flying && this.pins.length === 0,
       pins: this.pins,
       focused: key && path !== undefined ? { key, sheet: stack.sheetOf(path) } : undefined,
     });
@@ -254,20 +258,12 @@ export class Viewer {
 
   /** Loads and colours what is on screen, and then what the reader may come to next. */
   private prepare({ sheets, hurried }: Frame) {
-    const { stack } = this;
-    const { y, screen } = stack;
-    const shown = stack.between(y, y + screen);
-    const beside = (sheet: Sheet | undefined, step: number) =>
-      sheet && stack.sheets[sheet.index + step];
-    const ahead = [
-      ...stack.between(y, y + 3 * screen),
-      beside(shown.at(-1), 1),
-      beside(shown[0], -1),
-      ...stack.between(y - screen, y),
-      ...sheets.map(({ sheet }) => sheet),
-    ];
-    const first = [this.guide.awaited, ...shown.filter((sheet) => this.warm || !sheet.content)];
-    const near = [...new Set(this.warm ? [...first, ...ahead] : first)].filter((sheet) => !!sheet);
+    const { stack, scroller, guide, warm } = this;
+    const shown = stack.between(stack.y, stack.y + stack.screen);
+    const wanted = warm
+      ? [...shown, ...surroundings(stack, scroller), ...sheets.map(({ sheet }) => sheet)]
+      : shown.filter((sheet) => !sheet.content);
+    const near = [...new Set(guide.awaited ? [guide.awaited, ...wanted] : wanted)];
     this.loader.want(near);
     if (!this.warm || hurried) return;
     for (const { content, file, folded } of near) {

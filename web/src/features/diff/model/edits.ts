@@ -1,6 +1,6 @@
 // Edits between two sequences, counted from 1 as on the wire.
 
-import { diffArrays } from "diff";
+import { diffArrays } from "diff/lib/diff/array.js";
 import type { Edit, Side } from "@/api/schema.gen";
 import { lastOf } from "./search";
 

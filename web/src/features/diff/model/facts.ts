@@ -25,11 +25,11 @@ function fromTo({ diff }: Content, read: (version: FileVersion) => string): stri
 
 function kindFact(content: Content): string | undefined {
   const { old, new: now, file } = content.diff;
-  if (file.problem) return file.problem;
   const sizes = fromTo(content, ({ bytes }) => formatBytes(bytes));
   const kinds = [old?.kind, now?.kind];
-  if (kinds.includes("unreadable")) return "This file cannot be read.";
-  if (kinds.includes("too_large")) return `Too large to show (${sizes}).`;
+  const explained = (fact: string) => (file.problem ? `${fact} ${file.problem}` : fact);
+  if (kinds.includes("too_large")) return explained(`Too large to show (${sizes}).`);
+  if (kinds.includes("unreadable") || file.problem) return explained("This file cannot be shown.");
   if (old && now && old.kind !== now.kind) {
     return `Was ${KINDS[old.kind]}, and is now ${KINDS[now.kind]}.`;
   }

@@ -13,7 +13,8 @@ export interface SheetFrame {
   height: number;
   /** Where its header would be, from that part's top. */
   origin: number;
-  rows: { row: Row; top: number }[];
+  /** A `passed` row has begun to go under the sticky header. */
+  rows: { row: Row; top: number; passed: boolean }[];
 }
 
 export interface InsetFrame {
@@ -32,6 +33,8 @@ export interface Frame {
   cursor: Cursor | undefined;
   /** Rows are passing too quickly to be read, so new ones are drawn plain. */
   hurried: boolean;
+  /** No row of the last frame is left, so their elements may as well be used again. */
+  flying: boolean;
 }
 
 export interface Framing {
@@ -40,13 +43,14 @@ export interface Framing {
   shift: number;
   overscan: number;
   hurried: boolean;
+  flying: boolean;
   /** The ends of the text selection. */
   pins: readonly Position[];
   focused: { key: string; sheet: Sheet | undefined } | undefined;
 }
 
 export function frameOf(stack: Stack, framing: Framing): Frame {
-  const { height, shift, overscan, hurried, pins, focused } = framing;
+  const { height, shift, overscan, hurried, flying, pins, focused } = framing;
   const [from, to] = [stack.y - overscan, stack.y + stack.screen + overscan];
   const held = [...pins.map((pin) => pin.sheet), focused?.sheet].filter((sheet) => !!sheet);
   const shown = [...new Set([...stack.between(from, to), ...held])];
@@ -78,7 +82,10 @@ export function frameOf(stack: Stack, framing: Framing): Frame {
       const rows = [...indexes]
         .sort((a, b) => a - b)
         .flatMap((index) => sheet.rows?.at(index) ?? [])
-        .map((row) => ({ row, top: origin + sheet.topOf(row.index) }));
+        .map((row) => {
+          const offset = sheet.topOf(row.index);
+          return { row, top: origin + offset, passed: start + offset < stack.y + HEADER_PX };
+        });
 
       const bottom = clamp(start + sheet.height - shift, 0, height);
       return { sheet, top, height: bottom - top, origin, rows };
@@ -87,5 +94,5 @@ export function frameOf(stack: Stack, framing: Framing): Frame {
   if (focused && !focused.sheet) {
     insets.push({ key: focused.key, top: stack.y - shift + HEADER_PX, adrift: true });
   }
-  return { height, sheets, insets, cursor: stack.cursor, hurried };
+  return { height, sheets, insets, cursor: stack.cursor, hurried, flying };
 }

@@ -6,8 +6,10 @@ import type { Span } from "./words";
 export const SHOWN_CHARACTERS = 3000;
 const LEAD_CHARACTERS = 40;
 const CHARACTERS_PER_HIDDEN_RUN = 200;
-const MOST_COLOURED = 28;
+/** Each styled piece is an element. Past this many, the rest of a line goes without colours. */
+const MOST_COLOURED = 24;
 const MOST_FOUND = 12;
+const LOOKS = ["colour", "changed", "found", "hidden"] as const;
 
 export interface Piece {
   start: number;
@@ -72,16 +74,24 @@ export function piecesOf(line: string, from: number, length: number, marks: Mark
   const cuts = [...new Set([start, end, ...inside.filter((at) => at > start && at < end)])];
   cuts.sort((a, b) => a - b);
 
-  return cuts.slice(1).map((to, index) => {
-    const at = cuts[index] ?? 0;
+  const pieces: Piece[] = [];
+  let styled = 0;
+  cuts.slice(1).forEach((to, index) => {
+    const [at, before] = [cuts[index] ?? 0, pieces.at(-1)];
     const covers = ([first, last]: Span) => first < to && whole(last) > at;
-    return {
+    const piece = {
       start: at,
       text: line.slice(at, to),
-      colour: colours[3 * coloured.findIndex(covers) + 2] ?? 0,
+      colour: styled < MOST_COLOURED ? (colours[3 * coloured.findIndex(covers) + 2] ?? 0) : 0,
       changed: changed.some(covers),
       found: found.some(covers),
       hidden: hidden.some(covers),
     };
+    if (before && LOOKS.every((look) => before[look] === piece[look])) before.text += piece.text;
+    else {
+      pieces.push(piece);
+      if (LOOKS.some((look) => piece[look])) styled++;
+    }
   });
+  return pieces;
 }

@@ -94,6 +94,15 @@ export class Rows {
     return { old: first.old, removed, new: first.new, added: last.new + last.added - first.new };
   }
 
+  /** Stays the same as a gap shrinks from either end: the edit after it, and the gaps between. */
+  nameOf(gap: Block): string {
+    let [at, gaps] = [gap.index + 1, 0];
+    for (; this.blocks[at] && this.blocks[at]?.kind !== "edit"; at++) {
+      if (this.blocks[at]?.kind === "gap") gaps++;
+    }
+    return `gap ${this.blocks[at]?.old} ${this.blocks[at]?.new} ${gaps}`;
+  }
+
   private addUnchanged(
     old: number,
     [start, end]: Lines,

@@ -122,7 +122,7 @@ test("a frame fills the screen with rows and insets that neither overlap nor lea
     });
     const stack = stackOf(diffs, layout, scrolled);
     arrange(stack, diffs, layout, insets);
-    const framing = { height: stack.height, shift: 0, overscan: 0, hurried: false };
+    const framing = { height: stack.height, shift: 0, overscan: 0, hurried: false, flying: false };
     const frame = frameOf(stack, { ...framing, pins: [], focused: undefined });
     const boxes = [
       ...frame.insets.map(({ key, top }) => [top, insets[Number(key)]?.height ?? 0]),

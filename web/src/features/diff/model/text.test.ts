@@ -138,6 +138,7 @@ test.each<[string, string, Look, Look, string]>([
   ["a\n", "a\n", { mode: "100755" }, {}, "No longer executable (100755 → 100644)."],
   ["a\n", "", {}, {}, "The file is now empty."],
   ["", "", undefined, {}, "An empty file."],
+  ["a\n", "", {}, { kind: "unreadable" }, "This file cannot be shown."],
   ["a", "b", { kind: "link" }, {}, "Was a symbolic link, and is now a text file."],
   ["", "", undefined, { kind: "too_large", bytes: 2 ** 25 }, "Too large to show (32 MB)."],
 ])("%j to %j (%j, %j) is described as %j", (before, after, old, now, sentence) => {

@@ -12,6 +12,8 @@ const WORD_DIFFERENCES = 60;
 const MOST_SPANS = 8;
 /** Lines that share less are different lines, and marking their words would be noise. */
 const LEAST_LIKENESS = 0.4;
+/** Fewer characters than this turn up inside any line. */
+const SHORTEST_TELLING = 8;
 /** An edit with more possible pairs than this is paired by position. */
 export const MOST_PAIRS = 900;
 
@@ -24,13 +26,15 @@ function bagOf(line: string) {
   return { counts, size: words.join("").length };
 }
 
-/** The share of two lines' characters that lie in words which both have. */
+/** The share of two lines' characters in words that both have. One inside the other counts too. */
 function likeness(a: ReturnType<typeof bagOf>, b: ReturnType<typeof bagOf>): number {
   let shared = 0;
   for (const [word, count] of a.counts) {
     shared += word.length * Math.min(count, b.counts.get(word) ?? 0);
   }
-  return a.size + b.size === 0 ? 1 : (2 * shared) / (a.size + b.size);
+  if (a.size + b.size === 0) return 1;
+  const contained = shared / Math.max(Math.min(a.size, b.size), SHORTEST_TELLING);
+  return Math.max((2 * shared) / (a.size + b.size), contained / 2);
 }
 
 /** The indexes of removed and added lines that are versions of each other, without crossing. */
