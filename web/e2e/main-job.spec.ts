@@ -6,7 +6,12 @@ import { fileOf } from "./support/diff";
 import { listedFile } from "./support/shop";
 import { button, choose, expect, expectStatus, region, test } from "./support/test";
 
-test("a task goes from the composer to a merge", async ({ page, muster, visit }) => {
+test("a task goes from the composer to a merge", async ({
+  page,
+  muster,
+  visit,
+  expectedErrors,
+}) => {
   const repo = await muster.addRepository("billing", BILLING);
   await muster.addAgent({ turns: [FIX], models: ["default", "large"], efforts: ["low", "high"] });
   await visit("/");
@@ -67,8 +72,12 @@ test("a task goes from the composer to a merge", async ({ page, muster, visit })
   await page.getByLabel("Commit message").fill("Round VAT once");
   await page.getByRole("checkbox", { name: "Archive the run afterwards" }).check();
   await audit(page, "merge");
+  // The open review may be reading the worktree just as it is removed.
+  expectedErrors.push(/422.*\/snapshot/);
   await button(page, "Squash into main").click();
   await expect(page.getByText("Merged into main.")).toBeVisible();
+  await expect(page.getByRole("radiogroup", { name: "Scope" })).toBeHidden();
+  await expect(button(page, "Live")).toBeVisible();
   expect(muster.git(repo, "log", "-1", "--format=%s by %an")).toBe("Round VAT once by Test");
   expect(readFileSync(join(repo, "src/money.js"), "utf8")).toBe(FIXED_MONEY);
 

@@ -11,9 +11,19 @@ async function violations(page: Page, options: axe.RunOptions) {
     const found = await (window as unknown as { axe: typeof axe }).axe.run({
       ...options,
       resultTypes: ["violations"],
+      elementRef: true,
     });
+    // Axe takes a control that has scrolled under a diff's sticky header for one that is too small.
+    const scrolledAway = (element: HTMLElement | undefined) => {
+      const diff = element?.closest("[data-diff-scroller]");
+      if (!element || !diff || element.closest("header")) return false;
+      const header = Number.parseFloat(getComputedStyle(diff).scrollPaddingTop);
+      return element.getBoundingClientRect().top < diff.getBoundingClientRect().top + header;
+    };
     return found.violations.flatMap(({ id, nodes }) =>
-      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      nodes
+        .filter(({ element }) => id !== "target-size" || !scrolledAway(element))
+        .map((node) => `${id}: ${node.html} ${node.failureSummary}`),
     );
   }, options);
 }

@@ -8,6 +8,7 @@ import {
   type QueryKey,
   queryOptions,
 } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
 import { failedWith } from "./client";
 import { hub, type RunQuery } from "./hub";
 import { reviews } from "./reviews";
@@ -34,6 +35,15 @@ export const queryClient: QueryClient = new QueryClient({
 export async function reread(queryKey: QueryKey) {
   await queryClient.cancelQueries({ queryKey });
   await queryClient.invalidateQueries({ queryKey });
+}
+
+/** Reads again each time that `cause` changes. */
+export function useRereadOn(cause: unknown, queryKey: QueryKey) {
+  const last = useRef(cause);
+  useEffect(() => {
+    if (last.current !== cause) void reread(queryKey);
+    last.current = cause;
+  });
 }
 
 export const meQuery = queryOptions({ queryKey: ["me"], queryFn: hub.me });

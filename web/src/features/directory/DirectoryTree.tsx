@@ -2,8 +2,8 @@
 
 import { useQueries } from "@tanstack/react-query";
 import { File, FileQuestion, FileSymlink } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
-import { reread } from "@/api/queries";
+import { useEffect, useState } from "react";
+import { useRereadOn } from "@/api/queries";
 import { type Reading, reviews } from "@/api/reviews";
 import type { DirectoryEntry, DirectoryListing } from "@/api/schema.gen";
 import { CommentCount } from "@/features/comments/CommentCount";
@@ -61,11 +61,7 @@ export function DirectoryTree({ reading, current, comments, onOpen }: Props) {
       queryFn: () => reviews.entries(reviewId, path),
     })),
   });
-  const listed = useRef(fingerprint);
-  useEffect(() => {
-    if (listed.current !== fingerprint) void reread(["entries", reviewId]);
-    listed.current = fingerprint;
-  }, [reviewId, fingerprint]);
+  useRereadOn(fingerprint, ["entries", reviewId]);
 
   const [top] = queries;
   if (top && !top.data) return <Awaiting query={top} />;

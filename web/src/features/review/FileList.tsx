@@ -1,5 +1,5 @@
 import { History, List, ListFilter, ListTree } from "lucide-react";
-import { useMemo, useState } from "react";
+import { memo, useMemo, useState } from "react";
 import type { ChangedFile } from "@/api/schema.gen";
 import { CommentCount } from "@/features/comments/CommentCount";
 import { FILE_LOOKS } from "@/features/diff/looks";
@@ -35,7 +35,12 @@ interface Props {
   onLeave: () => void;
 }
 
-function FileRow({ file, current, ...list }: Props & { file: ChangedFile; current: boolean }) {
+/** Scrolling the diff moves the current row, which leaves the others as they are. */
+const FileRow = memo(function FileRow({
+  file,
+  current,
+  ...list
+}: Props & { file: ChangedFile; current: boolean }) {
   const { path } = file;
   const [folder, name] = splitPath(revealHidden(path));
   const look = FILE_LOOKS[file.status];
@@ -66,7 +71,6 @@ function FileRow({ file, current, ...list }: Props & { file: ChangedFile; curren
         </span>
         {fresh && <span className={styles.fresh} />}
         {changed && <StatusIcon look={{ icon: History, tone: "warn" }} />}
-        <span className="grow" />
         <CommentCount count={list.comments.get(path)} />
         {stage && (
           <span className={styles.stage} aria-hidden>
@@ -78,7 +82,7 @@ function FileRow({ file, current, ...list }: Props & { file: ChangedFile; curren
       <ViewedBox path={path} viewed={viewed} onMark={list.onMark} />
     </>
   );
-}
+});
 
 export function FileList(props: Props) {
   const { files, marks, steering, filter, shape, onOpen, onLeave } = props;

@@ -34,6 +34,7 @@ export function Review({ reviewId, run, facts, onLeave }: Props) {
     reviewId,
     comparison,
     defaultScope: working ? "all" : undefined,
+    revision: run?.results.map(({ commit, worktree }) => [commit, worktree]).join(),
     path: () => steering.place?.path,
   });
   const live = useLive(latest, Boolean(settings.paused));

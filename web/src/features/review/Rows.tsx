@@ -7,7 +7,7 @@ import { revealHidden } from "@/text/hidden";
 import styles from "./Rows.module.css";
 
 const ROW_PX = matchMedia("(pointer: coarse)").matches ? 36 : 28;
-const INDENT_PX = 12;
+const INDENT_PX = 10;
 /** Deeper rows would have no room left for their names. */
 const DEEPEST = 8;
 

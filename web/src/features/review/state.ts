@@ -2,7 +2,7 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { queryClient, UNTIL_ANNOUNCED } from "@/api/queries";
+import { queryClient, UNTIL_ANNOUNCED, useRereadOn } from "@/api/queries";
 import { type Comparison, type Reading, reviews } from "@/api/reviews";
 import type { ReviewView, Scope } from "@/api/schema.gen";
 import { searchOf } from "@/text/search";
@@ -10,6 +10,7 @@ import { type Opened, rowsWanted } from "./early";
 
 /** Reading keeps the machine's watch alive, and makes up for a lost event. */
 const REREAD_MS = 10_000;
+const RETRY_MS = 400;
 
 export interface ReviewState extends Omit<ReviewView, "nextCursor"> {
   /** The same for every state of what the reader asked to compare. */
@@ -41,11 +42,13 @@ interface Wanted {
   comparison: Comparison;
   /** Stands in for a scope that the reader has not chosen. When it changes, that is a live update. */
   defaultScope?: Scope;
+  /** Changes when the review has changed in a way that no watch on its files would notice. */
+  revision?: string;
   /** The file whose diff is needed first. */
   path?: () => string | undefined;
 }
 
-export function useLatestState({ reviewId, comparison, defaultScope, path }: Wanted) {
+export function useLatestState({ reviewId, comparison, defaultScope, revision, path }: Wanted) {
   const key = searchOf(comparison);
   const queryKey = ["review", reviewId, key];
   const asked = { reviewId, ...comparison, scope: comparison.scope ?? defaultScope };
@@ -68,6 +71,9 @@ export function useLatestState({ reviewId, comparison, defaultScope, path }: Wan
     placeholderData: keepPreviousData,
     refetchInterval: REREAD_MS,
     refetchOnWindowFocus: "always",
+    // One quiet retry, so that a read which crossed a rebase or a removal marks nothing as stale.
+    retry: (failures) => failures < 1 && queryClient.getQueryData(queryKey) !== undefined,
+    retryDelay: RETRY_MS,
     structuralSharing: false,
     gcTime: 0,
     ...UNTIL_ANNOUNCED,
@@ -77,10 +83,7 @@ export function useLatestState({ reviewId, comparison, defaultScope, path }: Wan
   }, []);
 
   const { data, error, refetch, isPlaceholderData, errorUpdateCount } = query;
-  const outOfScope = data?.key === key && data.reading.scope !== asked.scope;
-  useEffect(() => {
-    if (outOfScope) void refetch();
-  }, [outOfScope, refetch]);
+  useRereadOn(`${defaultScope} ${revision}`, queryKey);
 
   // Another comparison may stand in while this one loads, but not once this one has failed.
   const state = isPlaceholderData && errorUpdateCount > 0 ? undefined : data;
