@@ -1,5 +1,5 @@
-//! Installs what the tests need, and only when it is missing. The pinned agent CLIs are left to
-//! the tests that use them.
+//! Installs what the tests need, and only when it is missing. The pinned agent CLIs and test
+//! runners are left to the tests that use them.
 
 use std::{env, fs, process::Command};
 
@@ -12,7 +12,7 @@ struct Tool {
     brew: &'static [&'static str],
 }
 
-const TOOLS: [Tool; 2] = [
+const TOOLS: [Tool; 6] = [
     Tool {
         name: "Chromium",
         is_present: has_chromium,
@@ -20,9 +20,16 @@ const TOOLS: [Tool; 2] = [
         brew: &["--cask", "chromium"],
     },
     Tool { name: "PostgreSQL", is_present: has_postgres, apt: "postgresql", brew: &["postgresql"] },
+    Tool { name: "Go", is_present: || on_path("go"), apt: "golang-go", brew: &["go"] },
+    Tool { name: "make", is_present: || on_path("make"), apt: "make", brew: &["make"] },
+    Tool { name: "Python", is_present: has_python, apt: "python3-venv", brew: &["python"] },
+    Tool { name: "bubblewrap", is_present: has_sandbox, apt: "bubblewrap", brew: &["bubblewrap"] },
 ];
 
 pub fn test_tools() -> Outcome {
+    if !on_path("cargo-nextest") {
+        run(command("cargo").args(["install", "--locked", "--debug", "cargo-nextest@0.9.143"]))?;
+    }
     let missing: Vec<_> = TOOLS.iter().filter(|tool| !(tool.is_present)()).collect();
     if missing.is_empty() {
         return Ok(());
@@ -62,9 +69,20 @@ fn on_path(program: &str) -> bool {
     env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }
 
+/// Debian's Python comes without the means to make a virtual environment.
+fn has_python() -> bool {
+    let import = command("python3").args(["-c", "import ensurepip, venv"]).output();
+    import.is_ok_and(|output| output.status.success())
+}
+
 fn has_chromium() -> bool {
     ["chromium", "chromium-browser", "google-chrome"].into_iter().any(on_path)
         || env::var_os("CHROMIUM").is_some()
+}
+
+/// macOS has a sandbox of its own.
+fn has_sandbox() -> bool {
+    cfg!(target_os = "macos") || on_path("bwrap")
 }
 
 /// Debian and Homebrew keep the server's programs off PATH, in a folder for each version.

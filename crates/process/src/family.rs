@@ -18,7 +18,7 @@ use nix::{
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 /// Holds the marks of every Muster program above a process, joined by colons.
-pub(crate) const MARK_VARIABLE: &str = "MUSTER_PROGRAM";
+pub const MARK_VARIABLE: &str = "MUSTER_PROGRAM";
 
 /// Time to remove lock files and flush output before the signal that cannot be caught.
 const GRACE: Duration = Duration::from_millis(500);

@@ -1,4 +1,4 @@
-//! Starts, bounds and reaps programs.
+//! Starts, bounds, confines and reaps programs.
 //!
 //! Every program runs in a session of its own, so it has its own process group and no terminal to
 //! prompt on. It has a deadline, it never sees Muster's secrets, and it is on record until it and
@@ -12,9 +12,12 @@ mod lines;
 mod program;
 mod programs;
 mod record;
+mod sandbox;
 
 pub use child::{Child, Exit};
 pub use error::ProcessError;
+pub use family::MARK_VARIABLE;
 pub use lines::{Line, LineReader};
 pub use program::Program;
 pub use programs::{Output, Programs};
+pub use sandbox::Confinement;

@@ -6,6 +6,8 @@ use std::{
     time::Duration,
 };
 
+use crate::Confinement;
+
 #[derive(Clone, Debug)]
 pub struct Program {
     pub(crate) name: OsString,
@@ -16,6 +18,7 @@ pub struct Program {
     pub(crate) deadline: Duration,
     pub(crate) login_path: bool,
     pub(crate) spare_descendants: bool,
+    pub(crate) confinement: Option<Box<Confinement>>,
 }
 
 impl Program {
@@ -29,6 +32,7 @@ impl Program {
             deadline,
             login_path: false,
             spare_descendants: false,
+            confinement: None,
         }
     }
 
@@ -72,6 +76,12 @@ impl Program {
     #[must_use]
     pub fn spare_descendants(self) -> Self {
         Self { spare_descendants: true, ..self }
+    }
+
+    /// Runs it in a sandbox, or not at all. Nothing that it starts is spared.
+    #[must_use]
+    pub fn confined(self, confinement: Confinement) -> Self {
+        Self { confinement: Some(Box::new(confinement)), ..self }
     }
 
     pub(crate) fn display_name(&self) -> String {

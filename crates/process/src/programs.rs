@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use muster_protocol::random_text;
+use muster_protocol::{SandboxLevel, random_text};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::Command,
@@ -21,6 +21,7 @@ use crate::{
     Child, Exit, ProcessError, Program, environment,
     family::{Family, MARK_VARIABLE},
     record::Record,
+    sandbox::{self, Launch, Sandbox, Variables},
 };
 
 /// A mark is this instance's half followed by the program's own.
@@ -38,6 +39,8 @@ struct Shared {
     withheld: Vec<OsString>,
     inherited_path: Vec<PathBuf>,
     login_path: OnceCell<Vec<PathBuf>>,
+    /// Without the network, and with it.
+    sandboxes: [OnceCell<Sandbox>; 2],
 }
 
 #[derive(Debug)]
@@ -61,6 +64,7 @@ impl Programs {
             withheld: environment::withheld_names(),
             inherited_path: environment::inherited_path(),
             login_path: OnceCell::new(),
+            sandboxes: Default::default(),
         })))
     }
 
@@ -99,7 +103,7 @@ impl Programs {
         let program = Program::new(&shell, LOGIN_SHELL_DEADLINE)
             .args(["-l", "-i", "-c", &environment::print_path_script()])
             .spare_descendants();
-        match self.start(&shell, program) {
+        match self.start(&shell, program, None) {
             Ok(child) => {
                 environment::extend_path(inherited, &collect(child, &[], 1 << 20).await.stdout)
             }
@@ -128,7 +132,22 @@ impl Programs {
             self.search_path().await;
         }
         let executable = self.locate(&program.name).await?;
-        self.start(&executable, program)
+        let Some(confinement) = &program.confinement else {
+            return self.start(&executable, program, None);
+        };
+        let sandbox = self.strongest_sandbox(confinement.network).await?;
+        Box::pin(self.start_in(sandbox, &executable, program)).await
+    }
+
+    /// The strongest sandbox that really works here, with or without the network. Once one is
+    /// found it is kept. The error says what to install.
+    pub async fn sandbox(&self, network: bool) -> Result<SandboxLevel, ProcessError> {
+        Ok(self.strongest_sandbox(network).await?.level())
+    }
+
+    async fn strongest_sandbox(&self, network: bool) -> Result<&Sandbox, ProcessError> {
+        let known = &self.0.sandboxes[usize::from(network)];
+        known.get_or_try_init(|| Box::pin(sandbox::strongest(self, network))).await
     }
 
     /// Runs `program` to its end with `input` on its standard input.
@@ -141,62 +160,105 @@ impl Programs {
         Ok(collect(self.spawn(program).await?, input, max_stdout_bytes).await)
     }
 
-    fn start(&self, executable: &Path, program: Program) -> Result<Child, ProcessError> {
+    pub(crate) async fn start_in(
+        &self,
+        sandbox: &Sandbox,
+        executable: &Path,
+        program: Program,
+    ) -> Result<Child, ProcessError> {
+        let name = program.display_name();
+        let program = Program { spare_descendants: false, ..program };
+        let mut child = self.start(executable, program, Some(sandbox))?;
+        sandbox::entered(&mut child)
+            .await
+            .map_err(|cause| ProcessError::Sandbox { name, cause })?;
+        Ok(child)
+    }
+
+    fn start(
+        &self,
+        executable: &Path,
+        program: Program,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Child, ProcessError> {
         let mark = format!("{}{}", self.0.instance, random_text(MARK_CHARACTERS / 2));
-        let mut command = self.command(executable, &program, &mark);
-        let record = Record::create(&self.0.records, mark)
-            .map_err(|cause| ProcessError::Record { name: program.display_name(), cause })?;
-        match command.spawn() {
+        let name = || program.display_name();
+        let record = Record::create(&self.0.records, mark.clone())
+            .map_err(|cause| ProcessError::Record { name: name(), cause })?;
+        let plain = Launch {
+            executable: executable.to_owned(),
+            args: program.args.clone(),
+            variables: self.variables(&program, &mark),
+            restriction: None,
+        };
+        let launch = match sandbox.zip(program.confinement.as_deref()) {
+            Some((sandbox, confinement)) => sandbox
+                .confine(plain, &program, confinement, &mark)
+                .map_err(|cause| ProcessError::Sandbox { name: name(), cause }),
+            None => Ok(plain),
+        };
+        let process = launch.and_then(|launch| {
+            let started = command(launch, program.cwd.as_deref()).spawn();
+            started.map_err(|cause| ProcessError::Start { name: name(), cause })
+        });
+        match process {
             Ok(process) => {
                 Ok(Child::supervise(process, record, program.deadline, program.spare_descendants))
             }
-            Err(cause) => {
+            Err(error) => {
                 record.forget();
-                Err(ProcessError::Start { name: program.display_name(), cause })
+                Err(error)
             }
         }
     }
 
-    fn command(&self, executable: &Path, program: &Program, mark: &str) -> Command {
-        #[expect(clippy::disallowed_methods, reason = "this is the one place")]
-        let mut command = Command::new(executable);
-        command
-            .args(&program.args)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+    fn variables(&self, program: &Program, mark: &str) -> Variables {
+        let inherited = env::vars_os().filter(|(name, _)| !self.0.withheld.contains(name));
+        let mut variables: Variables = inherited.collect();
         if let Some(folder) = &program.cwd {
-            command.current_dir(folder).env("PWD", folder);
-        }
-        for name in &self.0.withheld {
-            command.env_remove(name);
+            variables.insert("PWD".into(), folder.into());
         }
         let path = self.0.login_path.get().unwrap_or(&self.0.inherited_path);
-        command.env("PATH", env::join_paths(path).unwrap_or_default());
+        variables.insert("PATH".into(), env::join_paths(path).unwrap_or_default());
         for (name, value) in &program.env {
             match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
+                Some(value) => variables.insert(name.clone(), value.clone()),
+                None => variables.remove(name),
             };
         }
         // A Muster that runs under another keeps the outer mark, so that both can reap.
         let marks =
             env::var(MARK_VARIABLE).map_or(mark.to_owned(), |outer| format!("{outer}:{mark}"));
-        command.env(MARK_VARIABLE, marks);
-        #[expect(unsafe_code, reason = "std has no stable way to start a session")]
-        // SAFETY: setsid is async-signal-safe, and the closure allocates nothing.
-        unsafe {
-            command.pre_exec(|| nix::unistd::setsid().map(drop).map_err(io::Error::from));
-        }
-        command
+        variables.insert(MARK_VARIABLE.into(), marks.into());
+        variables
     }
+}
+
+fn command(launch: Launch, cwd: Option<&Path>) -> Command {
+    let Launch { executable, args, variables, mut restriction } = launch;
+    #[expect(clippy::disallowed_methods, reason = "this is the one place")]
+    let mut command = Command::new(executable);
+    command.args(args).env_clear().envs(variables);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    if let Some(folder) = cwd {
+        command.current_dir(folder);
+    }
+    #[expect(unsafe_code, reason = "std has no stable way to start a session")]
+    // SAFETY: setsid and a restriction only make system calls, and allocate nothing.
+    unsafe {
+        command.pre_exec(move || {
+            nix::unistd::setsid()?;
+            restriction.as_mut().map_or(Ok(()), |restrict| restrict())
+        });
+    }
+    command
 }
 
 fn find(name: &OsStr, path: &[PathBuf]) -> Option<PathBuf> {
     which::which_in(name, env::join_paths(path).ok(), "/").ok()
 }
 
-async fn collect(mut child: Child, input: &[u8], max_stdout_bytes: usize) -> Output {
+pub(crate) async fn collect(mut child: Child, input: &[u8], max_stdout_bytes: usize) -> Output {
     let (stdin, stdout_pipe, stderr_pipe) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take());
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());

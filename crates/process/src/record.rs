@@ -7,7 +7,10 @@ use std::{
     time::SystemTime,
 };
 
-use crate::family::{self, Family};
+use crate::{
+    family::{self, Family},
+    sandbox::private_folder,
+};
 
 /// A start time is derived from the boot time, which moves when the clock is adjusted.
 const CLOCK_SLACK_SECONDS: u64 = 2;
@@ -68,6 +71,7 @@ impl Record {
     }
 
     pub(crate) fn forget(self) {
+        private_folder::remove(&self.mark);
         if let Err(error) = fs::remove_file(&self.path) {
             tracing::warn!(%error, path = %self.path.display(), "could not remove a program's record");
         }

@@ -14,6 +14,18 @@ pub enum SandboxLevel {
     Seatbelt,
 }
 
+impl SandboxLevel {
+    /// As it is written in a sentence.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "no sandbox",
+            Self::Landlock => "Landlock",
+            Self::Bubblewrap => "bubblewrap",
+            Self::Seatbelt => "Seatbelt",
+        }
+    }
+}
+
 /// Whether checks run in the sandbox, from least to most confined.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,

@@ -2,3 +2,4 @@
 
 mod lines;
 mod reaping;
+mod sandbox;
