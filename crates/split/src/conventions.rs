@@ -76,7 +76,7 @@ pub(crate) fn is_named_as_test(path: &str) -> bool {
 fn has_test_infix(name: &str) -> bool {
     name.split('.')
         .skip(1)
-        .any(|part| is_among(part, "test spec test-d spec-d e2e e2e-spec cy tst"))
+        .any(|part| is_among(part, "test spec test-d spec-d e2e e2e-spec cy tst bench"))
 }
 
 pub(crate) struct Conventions<'a> {

@@ -1,7 +1,7 @@
 //! The code's edits, one at a time. They are the difference between the proof tree and the new
 //! tree, so they hold no tests and no dependencies.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 use gix_imara_diff::{Hunk, sources::byte_lines};
 
@@ -9,11 +9,15 @@ use crate::{
     Changed, Piece, Version,
     conventions::Kind,
     rust,
-    text::{Text, edits},
+    text::{Text, edits, is_among},
 };
 
 /// Edits with no more unchanged lines than this between them are one hunk.
 const NEAR: u32 = 3;
+const MAX_QUICK_LOOKS: usize = 50;
+/// They steer version control and CI, which no check runs.
+const HOUSEKEEPING: &str =
+    ".github .gitignore .gitlab-ci.yml .editorconfig .pre-commit-config.yaml";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CodeHunk {
@@ -48,6 +52,9 @@ pub fn undone(hunk: &CodeHunk, file: &Changed) -> Option<Vec<u8>> {
 
 pub(crate) fn of(piece: &Piece) -> Vec<CodeHunk> {
     let file = piece.file;
+    if file.path.split('/').any(|name| is_among(name, HOUSEKEEPING)) {
+        return Vec::new();
+    }
     let before = match (&piece.proof, piece.kind) {
         (Version::Old, Kind::Code) => file.changed.old.as_deref(),
         (Version::Mixed(bytes), Kind::Code) => Some(&bytes[..]),
@@ -70,24 +77,34 @@ pub(crate) fn of(piece: &Piece) -> Vec<CodeHunk> {
         }
     };
 
+    let (old_starts, new_starts) = (line_starts(before), line_starts(after));
+    let edits = edits(before, after);
     let mixed = (piece.proof != Version::Old).then(|| Text::new(file.path, before)).flatten();
-    let old_meaning = meaning(file.path, mixed.as_ref().or(file.old.as_ref()));
-    let meanings = old_meaning.and_then(|old| Some((old, meaning(file.path, file.new.as_ref())?)));
-    let matters = |edit: &Hunk| match &meanings {
-        Some((old, new)) => !within(old, &edit.before).eq(within(new, &edit.after)),
-        None => true,
+    let meanings = LazyCell::new(|| {
+        let old = meaning(file.path, mixed.as_ref().or(file.old.as_ref()))?;
+        Some((old, meaning(file.path, file.new.as_ref())?))
+    });
+    let matters = |edit: &Hunk| {
+        // With many edits, one parse costs less than as many quick looks.
+        let needs_parsing = mixed.is_some()
+            || edits.len() > MAX_QUICK_LOOKS
+            || may_be_prose(before, &old_starts, &edit.before)
+            || may_be_prose(after, &new_starts, &edit.after);
+        match needs_parsing.then(|| meanings.as_ref()).flatten() {
+            Some((old, new)) => !within(old, &edit.before).eq(within(new, &edit.after)),
+            None => true,
+        }
     };
 
     // An edit of a comment is undone with the code around it, since it may open or close the comment.
-    let mut groups: Vec<Vec<Hunk>> = Vec::new();
-    for edit in edits(before, after) {
-        let is_near = |last: &Hunk| edit.after.start - last.after.end <= NEAR;
+    let mut groups: Vec<Vec<&Hunk>> = Vec::new();
+    for edit in &edits {
+        let is_near = |last: &&Hunk| edit.after.start - last.after.end <= NEAR;
         match groups.last_mut().filter(|group| group.last().is_some_and(is_near)) {
             Some(group) => group.push(edit),
             None => groups.push(vec![edit]),
         }
     }
-    let (old_starts, new_starts) = (line_starts(before), line_starts(after));
     let joined = groups.iter().filter_map(|group| {
         let shown = group.iter().find(|it| matters(it))?.after.start
             ..group.iter().rfind(|it| matters(it))?.after.end;
@@ -98,6 +115,21 @@ pub(crate) fn of(piece: &Piece) -> Vec<CodeHunk> {
         Some(hunk(shown.start + 1, shown.len() as u32, undo))
     });
     joined.collect()
+}
+
+/// A quick look, which spares most files from being parsed: the lines are blank, have the mark of
+/// a comment, or may be inside one.
+fn may_be_prose(bytes: &[u8], starts: &[usize], lines: &Range<u32>) -> bool {
+    let (start, end) = (starts[lines.start as usize], starts[lines.end as usize]);
+    let (Ok(above), Ok(text)) =
+        (str::from_utf8(&bytes[..start]), str::from_utf8(&bytes[start..end]))
+    else {
+        return false;
+    };
+    (!text.is_empty() && text.trim().is_empty())
+        || ["#", "//", "/*", "*/", "\"\"\"", "'''"].iter().any(|mark| text.contains(mark))
+        || above.rfind("/*") > above.rfind("*/")
+        || ["\"\"\"", "'''"].iter().any(|quotes| above.matches(quotes).count() % 2 == 1)
 }
 
 /// What each line means to the program, apart from its tests.

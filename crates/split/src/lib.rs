@@ -128,7 +128,7 @@ pub fn split(changed: &[Changed], context: &Context) -> Split {
 
     let is_documentation_only = !pieces.is_empty() && pieces.iter().all(is_documentation);
     let hunks = pieces.iter().flat_map(hunks::of).collect();
-    let notices = notices::of(&pieces, &files, &conventions);
+    let notices = notices::of(&pieces, &files, &conventions, &reach);
     let parts = pieces.into_iter().map(|piece| Part {
         path: piece.file.path.to_owned(),
         proof: piece.proof,

@@ -31,6 +31,8 @@ pub(crate) struct Reach {
     pub runner_files: HashSet<String>,
     /// Files that the check compares with.
     pub data: HashSet<String>,
+    /// Every word of the commands that are reached.
+    pub words: HashSet<String>,
     /// Shell text that is yet to be followed, with the folder in which it runs.
     pending: Vec<(String, String)>,
 }
@@ -82,6 +84,7 @@ impl Reach {
     }
 
     fn follow(&mut self, mut folder: String, shell: &str, is_direct: bool, files: &Files) {
+        self.words.extend(words(shell).map(str::to_owned));
         for statement in statements(shell) {
             if let ["cd", target] = statement[..] {
                 folder = path::join(&folder, target);

@@ -79,7 +79,7 @@ fn suspects<'t>(reading: &'t Reading<'t>) -> impl Iterator<Item = Suspect<'t>> {
             true => line,
             false => reading.new.lines.get(number as usize).filter(is_answer)?,
         };
-        let is_telling = |literal: &String| literal.len() > 1;
+        let is_telling = |literal: &String| literal.trim_end_matches(".0").len() > 1;
         let literals: BTreeSet<_> =
             line.literals.iter().chain(&answer.literals).map(String::as_str).collect();
         let is_suspect = literals.len() > 1

@@ -56,17 +56,19 @@ const EXITS: Patterns = Patterns {
 };
 
 impl Patterns {
-    fn matches(&self, language: Language, line: &Line) -> bool {
+    /// The code and the text of each pattern.
+    fn of(&self, language: Language) -> impl Iterator<Item = (&'static str, &'static str)> {
         let patterns = match language {
             Language::Python => self.python,
             Language::JavaScript | Language::TypeScript | Language::Tsx => self.javascript,
             Language::Rust => self.rust,
             Language::Go => self.go,
         };
-        patterns.split_terminator('|').any(|pattern| {
-            let (code, text) = pattern.split_once('~').unwrap_or((pattern, ""));
-            has(&line.bare, code) && line.code.contains(text)
-        })
+        patterns.split_terminator('|').map(|it| it.split_once('~').unwrap_or((it, "")))
+    }
+
+    fn matches(&self, language: Language, line: &Line) -> bool {
+        self.of(language).any(|(code, text)| has(&line.bare, code) && line.code.contains(text))
     }
 
     /// The added lines that match, as many as there are more of them than before.
@@ -103,6 +105,11 @@ pub(super) fn skips(readings: &[Reading]) -> Vec<Notice> {
         SKIPS.notices(readings, true, "skip_added", "A test is marked to be skipped or to fail");
     let focuses = FOCUSES.notices(readings, true, "skip_added", "A test is marked to run alone");
     [skips, focuses].concat()
+}
+
+pub(super) fn may_use_runner(language: Language, line: &str) -> bool {
+    let mut patterns = DETECTIONS.of(language).chain(TAMPERING.of(language));
+    patterns.any(|(code, text)| line.contains(code) && line.contains(text))
 }
 
 pub(super) fn runner_uses(readings: &[Reading]) -> Vec<Notice> {

@@ -4,6 +4,7 @@
 mod assertions;
 mod literals;
 mod markers;
+mod settings;
 
 use std::ops::Range;
 
@@ -14,8 +15,8 @@ use crate::{
     Notice, Piece, Version,
     conventions::{Conventions, Kind},
     lines::Line,
-    path, rust,
-    settings::{Format, Role},
+    reach::Reach,
+    rust,
     text::{Files, Text, edits},
 };
 
@@ -83,11 +84,16 @@ impl<'t> Reading<'t> {
     }
 }
 
-pub(crate) fn of(pieces: &[Piece], files: &Files, conventions: &Conventions) -> Vec<Notice> {
+pub(crate) fn of(
+    pieces: &[Piece],
+    files: &Files,
+    conventions: &Conventions,
+    reach: &Reach,
+) -> Vec<Notice> {
     let mut readings = Vec::new();
     // What left one file may have gone to a file that cannot be read.
     let mut are_tests_known = true;
-    for piece in pieces.iter().filter(|piece| Language::of(piece.file.path).is_some()) {
+    for piece in pieces.iter().filter(|piece| may_have_notices(piece)) {
         let reading = Reading::new(piece);
         are_tests_known &= reading.is_some() || piece.integrity == Version::New;
         readings.extend(reading);
@@ -97,55 +103,26 @@ pub(crate) fn of(pieces: &[Piece], files: &Files, conventions: &Conventions) -> 
         if are_tests_known { assertions::gone(&readings) } else { Vec::new() },
         literals::special_cases(&readings, files, conventions),
         markers::runner_uses(&readings),
-        pieces.iter().filter_map(runner_change).collect(),
+        pieces.iter().filter_map(|piece| settings::changed(piece, reach)).collect(),
     ];
     kinds.into_iter().flat_map(|notices| notices.into_iter().take(MAX_OF_A_KIND)).collect()
 }
 
-fn runner_change(piece: &Piece) -> Option<Notice> {
-    let file = piece.file;
-    let notice =
-        |detail, line| Notice { kind: "runner_settings", detail, path: file.path.to_owned(), line };
-    if let Some(shared) = &piece.shared {
-        let change = shared.changes.iter().find(|change| change.role == Role::Test)?;
-        let key = if shared.format == Format::Make { &change.key[1..] } else { &change.key };
-        let detail =
-            format!("The setting {}, which the check uses, changed.", quoted(&key.join(".")));
-        return Some(notice(detail, change.line));
+/// A quick look, which spares most code from being parsed.
+fn may_have_notices(piece: &Piece) -> bool {
+    let (Some(language), Some(texts)) = (Language::of(piece.file.path), piece.file.texts()) else {
+        return false;
+    };
+    if piece.integrity != Version::New {
+        return true;
     }
-    if piece.kind != Kind::Runner || file.changed.old == file.changed.new {
-        return None;
-    }
-    let Some(new) = &file.changed.new else {
-        return Some(notice(
-            "This file, which set how the tests run, was removed.".to_owned(),
-            None,
-        ));
-    };
-    let old = file.changed.old.as_deref().unwrap_or_default();
-    let lines: Vec<_> = [old, new].map(String::from_utf8_lossy).into();
-    let lines: Vec<Vec<_>> =
-        lines.iter().map(|text| text.lines().map(str::trim).collect()).collect();
-    // Most of a conftest.py is fixtures, which are tests like any other.
-    let is_conftest = path::name(file.path) == "conftest.py";
-    let matters = |line: &&str| match is_conftest {
-        true => ["def pytest_", "collect_ignore", "pytest_plugins", "autouse"]
-            .iter()
-            .any(|it| line.contains(it)),
-        false => !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"),
-    };
-    let first = |side: usize, range: &Range<u32>| {
-        range.clone().find(|it| lines[side].get(*it as usize).is_some_and(matters))
-    };
-    let line = edits(old, new).iter().find_map(|edit| {
-        first(1, &edit.after).or_else(|| first(0, &edit.before).map(|_| edit.after.start))
-    })?;
-    let what = if file.is_edited() { "changed" } else { "is new" };
-    let line = (line + 1).min(lines[1].len() as u32);
-    Some(notice(
-        format!("This file, which sets how the tests run, {what}."),
-        (line > 0).then_some(line),
-    ))
+    let [old, new] = texts.map(|text| text.lines().collect::<Vec<_>>());
+    let mut changed =
+        edits(texts[0].as_bytes(), texts[1].as_bytes()).into_iter().flat_map(|edit| {
+            let within = |range: Range<u32>| range.start as usize..range.end as usize;
+            old[within(edit.before)].iter().chain(&new[within(edit.after)])
+        });
+    changed.any(|line| line.contains("==") || markers::may_use_runner(language, line))
 }
 
 fn quoted(code: &str) -> String {

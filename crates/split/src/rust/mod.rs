@@ -50,6 +50,8 @@ pub(crate) fn divide(pieces: &mut [Piece], files: &Files) -> Vec<String> {
         }
         if parent.is_some() {
             piece.assign(Kind::Test);
+        } else if !file.mentions("test") {
+            continue;
         }
         let [old, new] =
             [&file.old, &file.new].map(|it| Outline::new(it.as_ref()?, parent.is_some()));

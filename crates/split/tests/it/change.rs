@@ -109,7 +109,7 @@ impl Change {
 }
 
 /// What a shell line prints in a checkout of the tree. It must succeed.
-#[allow(clippy::disallowed_methods, reason = "the real tools judge the mixed trees")]
+#[expect(clippy::disallowed_methods, reason = "the real tools judge the mixed trees")]
 pub fn run(tree: &Tree, line: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     for (path, bytes) in tree {

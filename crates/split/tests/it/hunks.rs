@@ -41,6 +41,8 @@ fn tests_prose_dependencies_and_comments_are_no_hunks() {
         .edit("tests/a.py", "a", "b")
         .edit("README.md", "a", "b")
         .edit("Cargo.lock", "a", "b")
+        .edit(".github/workflows/ci.yml", "a", "b")
+        .edit("a.py", "\"\"\"\nOne.\n\"\"\"\n", "\"\"\"\nTwo.\n\"\"\"\n")
         .edit(
             "Cargo.toml",
             "[package]\nedition = '2021'\n",

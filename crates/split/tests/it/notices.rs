@@ -97,5 +97,6 @@ fn changed_runner_settings_are_noticed_but_not_a_fixture_or_a_comment() {
         ["runner_settings conftest.py:1"]
     );
     assert_eq!(of_edit("conftest.py", "", "@pytest.fixture\ndef user(): pass\n"), NONE);
+    assert_eq!(of_edit("tox.ini", "[tox]\n", "[tox]\nenvlist = py\n"), NONE);
     assert_eq!(of_edit("pytest.ini", "# One.\n", "# Two.\n"), NONE);
 }
