@@ -4,12 +4,13 @@
 
 #![expect(clippy::disallowed_methods, reason = "installs the tests' own tools")]
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::json;
 
+use crate::install::{install_once, succeed};
 use crate::{MockModel, offline::World};
 
 const MADE_UP_KEY: &str = "made-up-key";
@@ -31,27 +32,14 @@ pub(crate) const QUIET_ENVIRONMENT: [(&str, &str); 5] = [
 pub fn agent_clis() -> PathBuf {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("agent-clis");
     let modules = folder.join("node_modules");
-    let lock = File::open(folder.join("package.json")).expect("open package.json");
-    lock.lock().expect("wait for another test's install");
-
-    let pinned = fs::read(folder.join("package-lock.json")).expect("read the lockfile");
-    let receipt = modules.join(".installed");
-    if !fs::read(&receipt).is_ok_and(|installed| installed == pinned) {
+    install_once(&folder.join("package-lock.json"), &modules, || {
         succeed(Command::new("npm").args(["ci", "--ignore-scripts"]).current_dir(&folder));
         let world = World::new(&[]);
         for script in INSTALL_SCRIPTS {
             succeed(world.command(&crate::find_program("node")).arg(modules.join(script)));
         }
-        fs::write(receipt, pinned).expect("record the install");
-    }
+    });
     modules.join(".bin")
-}
-
-fn succeed(command: &mut Command) {
-    let output = command.stdin(Stdio::null()).output();
-    let output = output.unwrap_or_else(|cause| panic!("could not start {command:?}: {cause}"));
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{command:?} failed: {complaint}");
 }
 
 impl MockModel {

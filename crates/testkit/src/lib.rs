@@ -1,6 +1,7 @@
 //! Repositories, databases, mock models and agents for tests.
 
 mod agent_clis;
+mod install;
 mod mock_model;
 mod muster;
 mod offline;
@@ -9,6 +10,7 @@ mod program;
 mod repo;
 mod scripted_agent;
 mod stores;
+mod test_runners;
 
 pub use agent_clis::agent_clis;
 pub use mock_model::MockModel;
@@ -19,3 +21,4 @@ pub use program::find_program;
 pub use repo::TestRepo;
 pub use scripted_agent::{ReceivedPrompt, ScriptedAgent};
 pub use stores::{TestDatabase, sample_run};
+pub use test_runners::{TestRunners, test_runners};
