@@ -87,4 +87,11 @@ impl ObjectFormat {
         };
         Oid(id.to_owned())
     }
+
+    pub(crate) fn empty_blob(self) -> &'static str {
+        match self {
+            Self::Sha1 => "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+            Self::Sha256 => "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+        }
+    }
 }

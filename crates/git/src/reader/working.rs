@@ -61,9 +61,19 @@ impl Reader {
         let site = self.without_own_filters().await?;
         let status = Status::read_within(&site, &["--ignored=matching"], within).await?;
         let (mut files, mut to_read) = (BTreeMap::<_, WorkingFile>::new(), Vec::new());
-        for file in status.tracked {
+        let mut ask_head = Vec::new();
+        let is_empty = |entry: &Entry| entry.id.as_str() == site.format.empty_blob();
+        for mut file in status.tracked {
             let differs = file.unstaged || file.conflicted;
             to_read.extend((differs && file.on_disk).then(|| file.path.clone()));
+            // A status does not say what HEAD holds for a conflicted file. For one that was deleted
+            // after `git add -N`, it says that HEAD holds an empty file.
+            if file.conflicted
+                || !file.on_disk && !file.staged && file.in_head.as_ref().is_some_and(is_empty)
+            {
+                (file.in_head, file.in_index) = (None, None);
+                ask_head.push(file.path.clone());
+            }
             let state = WorkingFile {
                 on_disk: file.in_index.clone().filter(|_| !differs),
                 in_head: file.in_head,
@@ -80,9 +90,7 @@ impl Reader {
             }
         }
         if let Some(head) = &status.head {
-            // A status does not say what HEAD holds for a conflicted file.
-            let conflicted = files.iter().filter(|(_, file)| file.conflicted).map(|(path, _)| path);
-            for (path, entry) in self.entries(head, &conflicted.collect::<Vec<_>>()).await? {
+            for (path, entry) in self.entries(head, &Vec::from_iter(&ask_head)).await? {
                 let file = files.entry(path).or_default();
                 (file.in_head, file.in_index) = (Some(entry.clone()), Some(entry));
             }

@@ -150,6 +150,19 @@ fn staged_unstaged_untracked_and_conflicted_files_are_told_apart() {
 }
 
 #[test]
+fn a_file_that_was_only_meant_to_be_added_leaves_no_trace_when_deleted() {
+    let (hub, repo) = (Hub::new(), TestRepo::with_commit([("empty", "")]));
+    repo.write("meant", "text\n");
+    repo.git(&["add", "--intent-to-add", "meant"]);
+    let review = hub.open(repo.path());
+    assert_eq!(review.changes(""), ["added meant +1 -0"]);
+    for name in ["empty", "meant"] {
+        fs::remove_file(repo.path().join(name)).unwrap();
+    }
+    assert_eq!(review.changes(""), ["deleted empty +0 -0"]);
+}
+
+#[test]
 fn a_linked_worktree_is_a_review_of_its_own() {
     let (hub, repo) = (Hub::new(), branched());
     let linked = repo.beside("linked");

@@ -45,9 +45,15 @@ proptest! {
             let pages = SCOPES.map(|scope| ok(review.get(&format!("files?scope={scope}&baseRef=main"))));
             for ((scope, page), trees) in SCOPES.into_iter().zip(pages).zip(oracle.trees()) {
                 let (files, changes) = (list(&page["files"]), oracle.changes(&trees, scope));
-                let expected = Vec::from_iter(changes.iter().map(|change| change.listed.clone()));
-                let listed = Vec::from_iter(files.iter().map(oracle::listed));
-                assert_eq!(listed, expected, "{scope} in round {round}");
+                let expected = Vec::from_iter(changes.iter().map(|change| change.listed.to_string()));
+                let listed = Vec::from_iter(files.iter().map(|file| oracle::listed(file).to_string()));
+                assert!(
+                    listed == expected,
+                    "{scope} in round {round}\nMuster:\n{}\ngit:\n{}\n{}",
+                    listed.join("\n"),
+                    expected.join("\n"),
+                    repo.git(&["status", "--porcelain=v2", "--untracked-files=all", "--ignored"]),
+                );
                 if scope == SCOPES[*deep] {
                     let query = format!("scope={scope}&baseRef=main");
                     patches_rebuild_the_tree(&review, &query, files, &oracle, &trees);
