@@ -15,7 +15,8 @@ Usage: cargo xtask TASK
   test [--full]  Install what the tests need, then run every check; --full adds the long sweeps
   generate       Rewrite docs/openapi.json, docs/cli.md and the web app's API types
   dist           Pack a release binary as a tarball in target/dist
-  bench          Measure a release build, or the binary at MUSTER_BIN";
+  bench [GROUP]  Measure a release build, or the binary at MUSTER_BIN; the groups are start, run,
+                 scale and review, which is review-api and review-page";
 
 const API_TYPES: &str = "web/src/api/schema.gen.ts";
 
@@ -26,7 +27,7 @@ fn main() -> ExitCode {
         ["test", "--full"] => test(true),
         ["generate"] => generate(),
         ["dist"] => dist(),
-        ["bench"] => bench(),
+        ["bench", ref groups @ ..] => bench(groups),
         [] | ["help" | "--help" | "-h"] => {
             eprintln!("{USAGE}");
             Ok(())
@@ -113,15 +114,15 @@ fn dist() -> Outcome {
 }
 
 /// The driver only starts the binary and reads a clock, so it needs no release build of its own.
-fn bench() -> Outcome {
+fn bench(groups: &[&str]) -> Outcome {
     let binary = match env::var_os("MUSTER_BIN") {
         Some(binary) => fs::canonicalize(binary).map_err(|cause| format!("MUSTER_BIN: {cause}"))?,
         None => release_binary()?,
     };
+    install::web_packages()?;
     if !root().join("web/dist/index.html").exists() {
-        install::web_packages()?;
         run(&mut npm("build"))?;
     }
     let mut driver = cargo_with_bundle(&["test", "--locked", "--workspace", "--bench", "figures"]);
-    run(driver.env("MUSTER_BIN", binary))
+    run(driver.arg("--").args(groups).env("MUSTER_BIN", binary))
 }

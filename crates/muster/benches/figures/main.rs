@@ -7,11 +7,14 @@
 )]
 
 mod replay;
+mod review;
 mod run;
 mod scale;
 
 use std::{
-    env, thread,
+    env,
+    process::ExitCode,
+    thread,
     time::{Duration, Instant},
 };
 
@@ -22,14 +25,31 @@ const START_TARGET_MS: f64 = 50.0;
 const MEMORY_TARGET_MB: f64 = 25.0;
 const IDLE_TIME: Duration = Duration::from_secs(2);
 
-fn main() {
+/// An argument picks the groups whose names start with it.
+const GROUPS: [(&str, &[fn()]); 5] = [
+    ("start", &[start, memory]),
+    ("run", &[run::measure]),
+    ("scale", &[scale::transcript, scale::search]),
+    ("review-api", &[review::reading::measure]),
+    ("review-page", &[review::page::measure]),
+];
+
+fn main() -> ExitCode {
+    let asked = Vec::from_iter(env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let names = GROUPS.map(|(name, _)| name);
+    if let Some(word) = asked.iter().find(|word| !names.iter().any(|name| name.starts_with(*word)))
+    {
+        println!("There is no group {word}. Choose from {}.", names.join(", "));
+        return ExitCode::FAILURE;
+    }
     let cores = thread::available_parallelism().unwrap();
     println!("{} on {} {}, {cores} cores", binary(), env::consts::OS, env::consts::ARCH);
-    start();
-    memory();
-    run::measure();
-    scale::transcript();
-    scale::search();
+    for (name, measures) in GROUPS {
+        if asked.is_empty() || asked.iter().any(|word| name.starts_with(word)) {
+            measures.iter().for_each(|measure| measure());
+        }
+    }
+    ExitCode::SUCCESS
 }
 
 fn binary() -> String {
@@ -87,21 +107,36 @@ fn milliseconds(since: Instant) -> f64 {
 /// The samplers take turns, so that a busy moment of the machine falls on all of them alike.
 fn medians<const N: usize>(rounds: usize, samplers: [&dyn Fn() -> f64; N]) -> [f64; N] {
     let rounds: Vec<_> = (0..rounds).map(|_| samplers.map(|sample| sample())).collect();
-    std::array::from_fn(|index| {
-        let mut samples: Vec<_> = rounds.iter().map(|round| round[index]).collect();
-        samples.sort_by(f64::total_cmp);
-        samples[samples.len() / 2]
-    })
+    std::array::from_fn(|index| median(rounds.iter().map(|round| round[index])))
+}
+
+fn median(samples: impl Iterator<Item = f64>) -> f64 {
+    let mut samples = Vec::from_iter(samples);
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
 
 fn section(title: &str, method: &str) {
     println!("\n{title}\n  {}\n", method.replace('\n', "\n  "));
 }
 
-fn figure(name: &str, value: f64, unit: &str, target: Option<f64>) {
-    let against = target.map(|target| {
-        let outcome = if value <= target { "met" } else { "MISSED" };
-        format!("  target {target} {unit}: {outcome}")
+fn figure(name: &str, value: f64, unit: &str, at_most: Option<f64>) {
+    print_figure(name, value, unit, at_most.map(|target| (target, value <= target)));
+}
+
+fn figure_at_least(name: &str, value: f64, unit: &str, target: f64) {
+    print_figure(name, value, unit, Some((target, value >= target)));
+}
+
+fn print_figure(name: &str, value: f64, unit: &str, target: Option<(f64, bool)>) {
+    let against = target.map(|(target, is_met)| {
+        let outcome = if is_met { "met" } else { "MISSED" };
+        format!("  target {}: {outcome}", format!("{target} {unit}").trim_end())
     });
-    println!("  {name:<58}{value:>9.2} {unit:<2}{}", against.unwrap_or_default());
+    let digits = match unit {
+        "" => 0,
+        "×" if value < 0.1 => 3,
+        _ => 2,
+    };
+    println!("  {name:<58}{value:>9.digits$} {unit:<2}{}", against.unwrap_or_default());
 }
