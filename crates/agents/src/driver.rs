@@ -43,7 +43,7 @@ pub(crate) async fn run(
     let steering = (adapter.steering() != Steering::Never).then_some(steering);
     // The program's own deadline is only a backstop for the one below.
     let backstop = request.deadline.saturating_add(Duration::from_secs(10));
-    let program = provider.program(backstop).args(adapter.args()).cwd(&request.cwd);
+    let program = provider.turn_program(request, backstop).args(adapter.args());
     let connection = match cancel.run_until_cancelled(Connection::open(programs, program)).await {
         Some(Ok(connection)) => connection,
         Some(Err(failure)) => return failure.into(),

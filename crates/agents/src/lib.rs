@@ -12,6 +12,7 @@ mod codex;
 mod connection;
 mod driver;
 mod failure;
+mod folders;
 mod json;
 mod probe;
 mod progress;

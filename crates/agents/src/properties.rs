@@ -63,6 +63,7 @@ fn play(id: &str, messages: &[Value], trust: Trust, ask: Ask) -> Progress {
         effort: None,
         trust,
         ask,
+        confinement: Default::default(),
         max_cost_usd: None,
         stall: Duration::MAX,
         deadline: Duration::MAX,

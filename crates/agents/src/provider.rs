@@ -1,15 +1,19 @@
 //! A kind of CLI and how to start it. Muster never reads a CLI's credentials.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
-use muster_process::{Program, Programs};
+use muster_process::{Confinement, Program, Programs};
 use muster_protocol::{
-    CUSTOM_PROVIDER_PREFIX, Model, ProviderKind, ProviderState, ProviderStatus, Trust,
+    CUSTOM_PROVIDER_PREFIX, Error, ErrorCode, Model, ProviderKind, ProviderState, ProviderStatus,
+    SandboxLevel, Trust,
 };
 
 use crate::{
-    Failure, FailureKind, TurnChannels, TurnOutcome, TurnRequest, acp, adapter::Adapter, claude,
-    codex, driver, probe::Probe,
+    Failure, FailureKind, TurnChannels, TurnOutcome, TurnRequest, acp,
+    adapter::Adapter,
+    claude, codex, driver,
+    folders::{self, Layout},
+    probe::Probe,
 };
 
 /// A person's untracked agent settings, which a worktree needs copies of. Patterns as in
@@ -33,6 +37,9 @@ pub const LOCAL_SETTINGS: &[&str] = &[
     "/opencode.jsonc",
 ];
 
+const CONFINED_HINT: &str = "It ran in the sandbox. If it must write a folder of its own, add the \
+    agent again with --folder, or choose full trust (--trust full).";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Provider {
     pub id: String,
@@ -40,6 +47,8 @@ pub struct Provider {
     pub kind: ProviderKind,
     /// The program, then the arguments that come before the adapter's own.
     pub command: Vec<String>,
+    /// What a person's own agent may write from the sandbox, beside the folders of its name.
+    pub folders: Vec<PathBuf>,
     preset: Option<&'static Preset>,
 }
 
@@ -51,6 +60,7 @@ struct Preset {
     kind: ProviderKind,
     args: &'static [&'static str],
     env: &'static [(&'static str, &'static str)],
+    layout: Layout,
     package: &'static str,
     sign_in: &'static str,
 }
@@ -62,6 +72,7 @@ static PRESETS: [Preset; 6] = [
         kind: ProviderKind::ClaudeCode,
         args: &[],
         env: &[],
+        layout: Layout::Unconfined,
         package: "@anthropic-ai/claude-code",
         sign_in: "claude auth login",
     },
@@ -71,6 +82,7 @@ static PRESETS: [Preset; 6] = [
         kind: ProviderKind::Codex,
         args: &[],
         env: &[],
+        layout: Layout::Unconfined,
         package: "@openai/codex",
         sign_in: "codex login",
     },
@@ -79,8 +91,9 @@ static PRESETS: [Preset; 6] = [
         name: "Gemini CLI",
         kind: ProviderKind::Acp,
         args: &["--acp"],
-        // Every worktree is a folder that it has never seen, and the run has full trust.
+        // Every worktree is a folder that it has never seen.
         env: &[("GEMINI_CLI_TRUST_WORKSPACE", "true")],
+        layout: Layout::DotFolder(&["settings.json", ".env", "commands", "extensions", "policies"]),
         package: "@google/gemini-cli",
         sign_in: "gemini",
     },
@@ -90,6 +103,7 @@ static PRESETS: [Preset; 6] = [
         kind: ProviderKind::Acp,
         args: &["acp"],
         env: &[],
+        layout: Layout::LikeOpenCode,
         package: "opencode-ai",
         sign_in: "opencode auth login",
     },
@@ -99,6 +113,7 @@ static PRESETS: [Preset; 6] = [
         kind: ProviderKind::Acp,
         args: &["acp"],
         env: &[],
+        layout: Layout::LikeOpenCode,
         package: "@kilocode/cli",
         sign_in: "kilo auth login",
     },
@@ -108,6 +123,12 @@ static PRESETS: [Preset; 6] = [
         kind: ProviderKind::Acp,
         args: &["--acp"],
         env: &[],
+        layout: Layout::DotFolder(&[
+            "hooks",
+            "plugins",
+            "cron",
+            "data/settings/cline_mcp_settings.json",
+        ]),
         package: "cline",
         sign_in: "cline auth",
     },
@@ -120,6 +141,7 @@ impl Provider {
             name: preset.name.to_owned(),
             kind: preset.kind,
             command: [preset.id].iter().chain(preset.args).map(|&word| word.to_owned()).collect(),
+            folders: Vec::new(),
             preset: Some(preset),
         };
         PRESETS.iter().map(provider).collect()
@@ -128,16 +150,52 @@ impl Provider {
     /// Any ACP agent, by its program and arguments.
     pub fn custom(name: &str, command: Vec<String>) -> Self {
         let id = format!("{CUSTOM_PROVIDER_PREFIX}{name}");
-        Self { id, name: name.to_owned(), kind: ProviderKind::Acp, command, preset: None }
+        Self {
+            id,
+            name: name.to_owned(),
+            kind: ProviderKind::Acp,
+            command,
+            folders: Vec::new(),
+            preset: None,
+        }
     }
 
-    /// ACP has no way to confine an agent.
-    pub fn needs_full_trust(&self) -> bool {
-        self.kind == ProviderKind::Acp
+    /// ACP has no way to confine an agent, so Muster does.
+    fn is_confined_at(&self, trust: Trust) -> bool {
+        self.kind == ProviderKind::Acp && trust < Trust::Full
     }
 
-    /// Looks for the program. With `probe`, also asks it for its version and sign-in.
+    /// The sandbox that Muster puts a turn in. Refuses a trust that needs one where there is none.
+    pub async fn sandbox(&self, programs: &Programs, trust: Trust) -> Result<SandboxLevel, Error> {
+        if !self.is_confined_at(trust) {
+            return Ok(SandboxLevel::None);
+        }
+        programs.sandbox(true).await.map_err(|cause| {
+            let Error { message, hint, .. } = cause.into();
+            let message = format!(
+                "{} is an ACP agent, which needs full trust or a sandbox. {message}",
+                self.name
+            );
+            Error::new(ErrorCode::AgentUnavailable, message).with_hint(format!(
+                "{} Or choose full trust (--trust full) if you trust this agent and repository.",
+                hint.unwrap_or_default()
+            ))
+        })
+    }
+
+    /// Looks for the program and its sandbox. With `probe`, also asks for its version and sign-in.
     pub async fn status(&self, programs: &Programs, probe: bool) -> ProviderStatus {
+        self.status_at(programs, probe, Trust::Safe).await
+    }
+
+    /// The same for one trust level, which may need no sandbox to be tried.
+    pub async fn status_at(
+        &self,
+        programs: &Programs,
+        probe: bool,
+        trust: Trust,
+    ) -> ProviderStatus {
+        let sandbox = self.sandbox(programs, trust).await;
         let mut status = ProviderStatus {
             id: self.id.clone(),
             name: self.name.clone(),
@@ -148,7 +206,8 @@ impl Provider {
             version: None,
             detail: None,
             remedy: None,
-            needs_full_trust: self.needs_full_trust(),
+            needs_full_trust: sandbox.is_err(),
+            sandbox: sandbox.unwrap_or_default(),
         };
         if let Err(failure) = self.examine(programs, probe, &mut status).await {
             status.state = match failure.kind {
@@ -201,15 +260,16 @@ impl Provider {
         request: TurnRequest,
         channels: TurnChannels,
     ) -> TurnOutcome {
-        if self.needs_full_trust() && request.trust < Trust::Full {
-            let message = format!("{} needs full trust, as Muster cannot confine it.", self.name);
-            return Failure::other(message)
-                .with_hint("Choose full trust, or another agent.")
-                .into();
-        }
         let adapter = self.adapter(&request);
         let mut outcome = driver::run(self, programs, adapter, &request, channels).await;
-        outcome.failure = outcome.failure.map(|failure| self.advise(failure));
+        outcome.failure = outcome.failure.map(|failure| {
+            let failure = self.advise(failure);
+            let is_unexplained = failure.kind == FailureKind::Other && failure.hint.is_none();
+            if is_unexplained && self.preset.is_none() && self.is_confined_at(request.trust) {
+                return failure.with_hint(CONFINED_HINT);
+            }
+            failure
+        });
         outcome
     }
 
@@ -225,6 +285,23 @@ impl Provider {
         let program = Program::new(self.executable(), deadline).args(self.command.iter().skip(1));
         let env = self.preset.map_or(&[][..], |preset| preset.env);
         env.iter().fold(program, |program, (name, value)| program.env(name, value))
+    }
+
+    pub(crate) fn turn_program(&self, request: &TurnRequest, deadline: Duration) -> Program {
+        let program = self.program(deadline).cwd(&request.cwd);
+        if !self.is_confined_at(request.trust) {
+            return program;
+        }
+        // It has to reach its model, perhaps with a key from the environment.
+        let mut confinement =
+            Confinement { network: true, keeps_secrets: true, ..request.confinement.clone() };
+        confinement.writable.extend(self.folders.iter().cloned());
+        let program_name = self.executable().rsplit('/').next();
+        match PRESETS.iter().find(|preset| Some(preset.id) == program_name) {
+            Some(preset) => preset.layout.open(preset.id, &mut confinement),
+            None => confinement.writable.extend(folders::named_after(&self.name)),
+        }
+        program.confined(confinement)
     }
 
     fn executable(&self) -> &str {

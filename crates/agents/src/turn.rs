@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use muster_process::Confinement;
 use muster_protocol::{Ask, Entry, MessageId, Trust, Usage};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot};
@@ -19,6 +20,8 @@ pub struct TurnRequest {
     pub effort: Option<String>,
     pub trust: Trust,
     pub ask: Ask,
+    /// What holds if Muster confines this turn. The provider adds its own folders.
+    pub confinement: Confinement,
     /// What the turn may spend, for a CLI that reports its cost too late for the caller to stop it.
     pub max_cost_usd: Option<f64>,
     /// How long the CLI may say nothing. Time spent waiting for an approval does not count.

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use muster_protocol::{Diagnosis, Error, Probe, ProbeDepth, ProbeStatus, ProviderStatus};
+use muster_process::Programs;
+use muster_protocol::{
+    Diagnosis, Error, Probe, ProbeDepth, ProbeStatus, ProviderStatus, SandboxLevel,
+};
 
 use crate::{Daemon, providers::check_usable};
 
@@ -17,6 +20,7 @@ impl Daemon {
         let probes = vec![
             probe("Git", git.map_err(Error::from), ProbeStatus::Failed),
             probe("Storage", storage(&self.0.home), ProbeStatus::Warning),
+            probe("Sandbox", sandbox(&self.0.programs).await, ProbeStatus::Warning),
             probe("Agents", agents(&providers), ProbeStatus::Warning),
         ];
         Ok(Diagnosis { probes, providers })
@@ -40,6 +44,20 @@ fn storage(home: &Path) -> Result<String, Error> {
             .with_hint("Archive runs that you have finished with, or move MUSTER_HOME."));
     }
     Ok(detail)
+}
+
+async fn sandbox(programs: &Programs) -> Result<String, Error> {
+    let (level, offline) = (programs.sandbox(true).await?, programs.sandbox(false).await);
+    let mut detail = format!("ACP agents and checks can be confined with {}", level.name());
+    match offline {
+        Ok(offline) if offline == level => {}
+        Ok(offline) => detail += &format!(", and offline checks with {}", offline.name()),
+        Err(_) => detail += ", but not kept offline",
+    }
+    if level == SandboxLevel::Landlock {
+        detail += ". A working bubblewrap would stop more, and leave offline checks a loopback";
+    }
+    Ok(detail + ".")
 }
 
 fn agents(providers: &[ProviderStatus]) -> Result<String, Error> {

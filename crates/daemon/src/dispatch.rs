@@ -74,6 +74,17 @@ impl Daemon {
                 })
                 .await
             }
+            RecheckResult(r) => {
+                reply(r, async |r| engine.recheck(daemon.served(&r.run).await?, r.how).await).await
+            }
+            AcceptResult(r) => {
+                reply(r, async |r| {
+                    engine.accept(daemon.served(&r.run).await?, &r.tree, r.acceptance).await
+                })
+                .await
+            }
+            ValidateCommands(r) => reply(r, |r| daemon.validate_commands(r)).await,
+            SetKnownFailures(r) => reply(r, |r| daemon.set_known_failures(r)).await,
             SetArchived(r) => {
                 reply(r, |r| async move { engine.set_archived(&r.run, r.archived).await }).await
             }
@@ -147,11 +158,12 @@ fn changes_something(request: &DaemonRequest) -> bool {
         OpenRepository(_) | RelinkRepository(_) | SaveProvider(_) | RemoveProvider(_)
         | PutSettings(_) | StartRun(_) | StopRun(_) | ResumeRun(_) | SendMessage(_)
         | AnswerApproval(_) | PreviewMerge(_) | MergeResult(_) | ResolveConflicts(_)
-        | SetArchived(_) | OpenReview(_) | MarkViewed(_) => true,
+        | SetArchived(_) | OpenReview(_) | MarkViewed(_) | RecheckResult(_) | AcceptResult(_)
+        | SetKnownFailures(_) => true,
         InspectRepository(_) | FindPaths(_) | ListFolders(_) | ListProviders(_) | ListModels(_)
         | GetSettings(_) | Diagnose(_) | ReadTranscript(_) | ReadSnapshot(_)
         | ReadFingerprint(_) | ReadFiles(_) | ReadDiff(_) | ReadPatch(_) | ReadView(_)
         | ReadVersion(_) | FindLines(_) | ReadChoices(_) | ReadMarks(_) | AnchorComment(_)
-        | PlaceAnchors(_) | ReadTree(_) | ReadBytes(_) | ReadFile(_) => false,
+        | PlaceAnchors(_) | ReadTree(_) | ReadBytes(_) | ReadFile(_) | ValidateCommands(_) => false,
     }
 }

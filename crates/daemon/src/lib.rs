@@ -13,6 +13,7 @@ mod repositories;
 mod review;
 mod settings;
 mod start;
+mod verify;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
@@ -24,6 +25,7 @@ use muster_review::Reviews;
 use tokio::sync::watch;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+pub use crate::verify::{Verifier, VerifyOptions, is_started_by_muster};
 use crate::{providers::ProviderCache, settings::SettingsFile};
 
 /// How long a hub may take to store the last reports before the daemon leaves without it.

@@ -14,7 +14,7 @@ use muster_protocol::{
 };
 use parking_lot::Mutex;
 
-use crate::Daemon;
+use crate::{Daemon, folders};
 
 const STATUS_LIFE: Duration = Duration::from_secs(60);
 const MODELS_LIFE: Duration = Duration::from_secs(10 * 60);
@@ -122,7 +122,7 @@ impl Daemon {
 
     pub(crate) async fn save_provider(
         &self,
-        SaveProvider { name, command }: SaveProvider,
+        SaveProvider { name, command, folders }: SaveProvider,
     ) -> Result<ProviderStatus, Error> {
         let program = command.first().map(|program| program.trim()).unwrap_or_default();
         if program.is_empty() || program.contains('/') && !program.starts_with('/') {
@@ -130,9 +130,16 @@ impl Daemon {
                 "The agent's program must be a name on PATH, or an absolute path.",
             ));
         }
-        check_command("The agent's command", &command.join(" "))?;
+        limit::check_command("The agent's command", &command.join(" "))?;
         let provider = Provider::custom(&name, command.clone());
-        self.edit_settings(|stored| drop(stored.acp_commands.insert(name, command))).await?;
+        let folders = folders.iter().map(|folder| folders::existing(&folders::absolute(folder)?));
+        let folders = folders.collect::<Result<Vec<_>, _>>()?;
+        self.edit_settings(|stored| {
+            stored.acp_folders.insert(name.clone(), folders);
+            stored.acp_folders.retain(|_, folders| !folders.is_empty());
+            stored.acp_commands.insert(name, command);
+        })
+        .await?;
         self.0.providers.forget(&provider.id);
         Ok(self.provider_status(&provider, ProbeDepth::Locate).await)
     }
@@ -141,18 +148,10 @@ impl Daemon {
         let name = id.strip_prefix(CUSTOM_PROVIDER_PREFIX);
         let name = name
             .ok_or_else(|| Error::invalid(format!("{id} is built in, and cannot be removed.")))?;
-        self.edit_settings(|stored| drop(stored.acp_commands.remove(name))).await
+        self.edit_settings(|stored| {
+            stored.acp_commands.remove(name);
+            stored.acp_folders.remove(name);
+        })
+        .await
     }
-}
-
-/// `what` opens the sentence.
-pub(crate) fn check_command(what: &str, command: &str) -> Result<(), Error> {
-    if command.contains('\0') || command.len() > limit::COMMAND_BYTES {
-        let message = format!(
-            "{what} holds a NUL, or is over the limit of {} KiB.",
-            limit::COMMAND_BYTES / 1024
-        );
-        return Err(Error::invalid(message).with_hint("Put it in a script, and name the script."));
-    }
-    Ok(())
 }

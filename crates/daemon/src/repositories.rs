@@ -1,11 +1,14 @@
 //! Finding repositories, and saying what a run in one would start from.
 
 use muster_engine::DEFAULT_LIMITS;
-use muster_evidence::Defaults;
+use muster_evidence::{Defaults, OwnFiles};
 use muster_git::{Commit, Head, Repository, is_secret_name};
 use muster_protocol::{
-    Error, ErrorCode, PathList, RepositoryDetails, Trust,
-    link::{FindPaths, InspectRepository, OpenRepository, OpenedRepository, RelinkRepository},
+    CheckChoice, Error, ErrorCode, KnownFailures, PathList, RepositoryDetails, Trust, Validation,
+    link::{
+        FindPaths, InspectRepository, OpenRepository, OpenedRepository, RelinkRepository,
+        SetKnownFailures, ValidateCommands,
+    },
 };
 
 use crate::{Daemon, folders};
@@ -39,7 +42,7 @@ impl Footing {
             }
         };
         let is_checked_out = head.commit.as_ref().is_some_and(|head| head.id == commit.id);
-        let defaults = Defaults::read(repo, &commit.id, is_checked_out).await?;
+        let defaults = Defaults::read(repo, &commit.id, OwnFiles::of_run(is_checked_out)).await?;
         Ok(Self { name, commit, is_checked_out, defaults })
     }
 }
@@ -93,7 +96,13 @@ impl Daemon {
             tokio::try_join!(repo.head(), repo.branches(), repo.uncommitted())?;
         let footing = Footing::read(&repo, &head, request.query.base.as_deref()).await;
         let defaults = footing.as_ref().ok().map(|footing| &footing.defaults);
+        let usual = defaults.map(|defaults| defaults.suite(&CheckChoice::default()));
+        let suite = usual.as_ref().and_then(|suite| suite.as_ref().ok());
         Ok(RepositoryDetails {
+            profiles: defaults.map(Defaults::profiles).unwrap_or_default(),
+            profile: suite.map(|suite| suite.profile.clone()).unwrap_or_default(),
+            sandbox: suite.map(|suite| suite.sandbox).unwrap_or_default(),
+            known_failures: self.0.engine.records(&repo).known_failures()?,
             path: folders::text(repo.root())?,
             current_branch: head.branch,
             branches: branches.local,
@@ -104,8 +113,27 @@ impl Daemon {
             trust: self.default_trust(defaults.and_then(|defaults| defaults.config.trust)),
             limits: defaults
                 .map_or(DEFAULT_LIMITS, |defaults| defaults.config.limits.or(&DEFAULT_LIMITS)),
-            problem: footing.err(),
+            problem: usual.and_then(Result::err).or(footing.err()),
         })
+    }
+
+    pub(crate) async fn validate_commands(
+        &self,
+        request: ValidateCommands,
+    ) -> Result<Validation, Error> {
+        let repo = self.repository(&request.path).await?;
+        let footing =
+            Footing::read(&repo, &repo.head().await?, request.choice.base.as_deref()).await?;
+        let suite = footing.defaults.suite(&request.choice)?;
+        self.0.engine.validate(repo, footing.commit, suite).await
+    }
+
+    pub(crate) async fn set_known_failures(
+        &self,
+        request: SetKnownFailures,
+    ) -> Result<KnownFailures, Error> {
+        let records = self.0.engine.records(&self.repository(&request.path).await?);
+        Ok(KnownFailures { tests: records.set_known_failures(request.known.tests)? })
     }
 
     pub(crate) fn default_trust(&self, configured: Option<Trust>) -> Trust {

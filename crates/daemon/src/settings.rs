@@ -26,12 +26,18 @@ pub(crate) struct Stored {
     pub settings: MachineSettings,
     /// By name, the program and its arguments.
     pub acp_commands: BTreeMap<String, Vec<String>>,
+    /// By name, what it may write from the sandbox.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub acp_folders: BTreeMap<String, Vec<PathBuf>>,
 }
 
 impl Stored {
     fn for_engine(&self) -> EngineSettings {
-        let custom =
-            self.acp_commands.iter().map(|(name, command)| Provider::custom(name, command.clone()));
+        let custom = self.acp_commands.iter().map(|(name, command)| {
+            let mut provider = Provider::custom(name, command.clone());
+            provider.folders = self.acp_folders.get(name).cloned().unwrap_or_default();
+            provider
+        });
         EngineSettings {
             machine: self.settings.clone(),
             providers: Provider::presets().into_iter().chain(custom).collect(),

@@ -5,15 +5,11 @@ use muster_engine::{DEFAULT_LIMITS, Plan, Staging, Workflow};
 use muster_evidence::Config;
 use muster_git::{Commit, Repository};
 use muster_protocol::{
-    Base, DEMO_AGENT, Error, ErrorCode, ProbeDepth, Run, RunAgent, RunId, RunStatus, Timestamp,
-    Trust, Usage, Verdict, limit, link::StartRun,
+    Base, CheckChoice, DEMO_AGENT, Error, ErrorCode, ProbeDepth, Run, RunAgent, RunId, RunStatus,
+    Timestamp, Trust, Usage, Verdict, limit, link::StartRun,
 };
 
-use crate::{
-    Daemon, folders, naming,
-    providers::{check_command, check_usable},
-    repositories::Footing,
-};
+use crate::{Daemon, folders, naming, providers::check_usable, repositories::Footing};
 
 impl Daemon {
     pub(crate) async fn start_run(&self, start: StartRun) -> Result<Run, Error> {
@@ -33,10 +29,10 @@ impl Daemon {
             branch_name(&repo, request.branch.as_deref(), naming::branch(&title, &id)),
         )?;
         let config = &footing.defaults.config;
-        let (check, setup) =
-            footing.defaults.commands(request.check.as_deref(), request.setup.as_deref());
-        check_command("The check", check.as_deref().unwrap_or_default())?;
-        check_command("The setup", setup.as_deref().unwrap_or_default())?;
+        let (check, setup, profile) = (request.check, request.setup, request.profile);
+        let choice = CheckChoice { base: None, check, setup, profile, sandbox: request.sandbox };
+        let suite = footing.defaults.suite(&choice)?;
+        suite.find_sandbox(&self.0.programs).await?;
         let trust = request.trust.unwrap_or_else(|| self.default_trust(config.trust));
         let agents = self.cast(workflow, agents, candidates, trust).await?;
         let agents = agents
@@ -76,8 +72,8 @@ impl Daemon {
             agents,
             trust,
             ask: request.ask.unwrap_or_default(),
-            check,
-            setup,
+            check: suite.required().into_iter().next(),
+            setup: suite.setup.clone(),
             limits: limits.or(&config.limits).or(&DEFAULT_LIMITS),
             context: context.clone(),
             demo: request.demo.unwrap_or(false),
@@ -96,10 +92,10 @@ impl Daemon {
             created_at: now,
             updated_at: now,
         };
-        let (copy, conventions) = (footing.defaults.copy, footing.defaults.conventions);
+        let conventions = footing.defaults.conventions;
         self.0
             .engine
-            .start(run, Plan { branch, start, copy, conventions, context, notices }, staging)
+            .start(run, Plan { branch, start, suite, conventions, context, notices }, staging)
             .await
     }
 
@@ -139,7 +135,12 @@ impl Daemon {
         depth: ProbeDepth,
     ) -> Result<&'a RunAgent, Error> {
         let settings = self.0.engine.settings();
-        check_usable(&self.provider_status(settings.provider_for(agent, trust)?, depth).await)?;
+        let (provider, programs) = (settings.provider_for(agent, trust)?, &self.0.programs);
+        provider.sandbox(programs, trust).await?;
+        check_usable(&match depth {
+            ProbeDepth::Locate => provider.status_at(programs, false, trust).await,
+            ProbeDepth::Cached | ProbeDepth::Fresh => self.provider_status(provider, depth).await,
+        })?;
         Ok(agent)
     }
 

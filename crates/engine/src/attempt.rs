@@ -112,16 +112,19 @@ impl Engine {
     ) -> Result<(), Halt> {
         let state = handle.state();
         let workflow = self.workflow(&state.run.workflow)?;
-        let recipe =
-            if state.private.opening == Opening::Task { workflow.run } else { workflow.follow_up };
         let runner = Runner::open(self, handle, stopper.clone()).await?;
+        let work = match &state.private.opening {
+            Opening::Task => (workflow.run)(runner.clone()),
+            Opening::Reply | Opening::Conflicts { .. } => (workflow.follow_up)(runner.clone()),
+            Opening::Recheck { name, how } => Box::pin(runner.recheck(name, how)),
+        };
 
         let clock = async {
             stopper.stop(budget::time_runs_out(&state.run.limits, handle.watch_status()).await);
             std::future::pending().await
         };
         let outcome = tokio::select! {
-            outcome = AssertUnwindSafe(recipe(runner.clone())).catch_unwind() => outcome,
+            outcome = AssertUnwindSafe(work).catch_unwind() => outcome,
             never = clock => never,
         };
         let panicked =

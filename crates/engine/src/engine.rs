@@ -53,15 +53,6 @@ impl EngineSettings {
             return Err(unavailable(message)
                 .with_hint("Choose a lower trust, or raise the ceiling in Settings."));
         }
-        if provider.needs_full_trust() && trust != Trust::Full {
-            let message = format!(
-                "{} is an ACP agent. Muster cannot confine it, so it needs full trust.",
-                agent.name
-            );
-            return Err(unavailable(message).with_hint(
-                "Choose full trust (--trust full) if you trust this agent and repository.",
-            ));
-        }
         Ok(provider)
     }
 }

@@ -143,7 +143,10 @@ impl Engine {
     }
 
     /// The chosen result of an idle run, brought up to date.
-    async fn chosen_result(&self, handle: &RunHandle) -> Result<(Repository, RunResult), Error> {
+    pub(crate) async fn chosen_result(
+        &self,
+        handle: &RunHandle,
+    ) -> Result<(Repository, RunResult), Error> {
         let chosen = || {
             handle.state().run.results.first().cloned().ok_or_else(|| {
                 Error::conflict("This run has no result, because it has committed nothing.")
@@ -163,7 +166,9 @@ impl Engine {
         result: &RunResult,
     ) -> Result<Vec<String>, Error> {
         let mut caveats = Vec::new();
-        if state.run.check.is_some() && state.run.verdict != Verdict::Passed {
+        if state.run.verdict == Verdict::Flagged {
+            caveats.push("What was merged is flagged, and nobody has accepted it.".to_owned());
+        } else if state.run.check.is_some() && !state.run.verdict.is_pass() {
             caveats.push("The check has not passed on what was merged.".to_owned());
         }
         let spec = self.worktree_spec(&state.run.id, &result.name, state.worktree(&result.name)?);

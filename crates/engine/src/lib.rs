@@ -17,6 +17,7 @@ mod halt;
 mod handle;
 mod landing;
 mod prompt;
+mod recheck;
 mod recovery;
 mod result;
 mod runner;

@@ -86,18 +86,14 @@ impl Engine {
     /// A result as its branch now stands, with what is needed to read it.
     pub async fn result_in_place(&self, id: &RunId, name: &str) -> Result<ResultInPlace, Error> {
         let handle = self.handle(id).await?;
-        let published = |state: &RunState| {
-            let result = state.run.results.iter().find(|result| result.name == name);
-            result.cloned().ok_or_else(|| Error::not_found("This run has no such result."))
-        };
-        published(&handle.state())?;
+        handle.state().published(name)?;
         let repository = self.repository(&handle.state().run).await?;
         if let Some(_claim) = handle.try_claim_idle() {
             self.follow_branch(&handle, &repository, name).await?;
         }
         let state = handle.state();
         Ok(ResultInPlace {
-            result: published(&state)?,
+            result: state.published(name)?.clone(),
             base_name: state.run.base.name.clone(),
             worktree: repository
                 .worktree(&self.worktree_spec(id, name, state.worktree(name)?))

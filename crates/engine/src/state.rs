@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 
 use muster_agents::Session;
-use muster_evidence::Convention;
+use muster_evidence::{Convention, Suite};
 use muster_git::{Commit, Oid, RepoPath};
 use muster_protocol::{
-    Delivery, Error, Merge, Message, MessageId, Run, RunResult, RunStatus, Step, StepId,
+    Delivery, Error, Merge, Message, MessageId, Recheck, Run, RunResult, RunStatus, Step, StepId,
     StepStatus, Timestamp, TurnChange, Usage, Verdict,
 };
 use serde::{Deserialize, Serialize};
@@ -41,7 +41,7 @@ pub(crate) struct Private {
 pub struct Plan {
     pub branch: String,
     pub start: Commit,
-    pub copy: Vec<String>,
+    pub suite: Suite,
     pub conventions: Vec<Convention>,
     /// Where the agent finds each context item, relative to its worktree.
     pub context: Vec<String>,
@@ -55,7 +55,15 @@ pub struct Plan {
 pub enum Opening {
     Task,
     Reply,
-    Conflicts { into: String, commit: Oid },
+    Conflicts {
+        into: String,
+        commit: Oid,
+    },
+    /// No workflow takes part: the result of this name is only checked.
+    Recheck {
+        name: String,
+        how: Recheck,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,6 +101,11 @@ impl RunState {
 
     pub fn result(&mut self, name: &str) -> Option<&mut RunResult> {
         self.run.results.iter_mut().find(|result| result.name == name)
+    }
+
+    pub fn published(&self, name: &str) -> Result<&RunResult, Error> {
+        let result = self.run.results.iter().find(|result| result.name == name);
+        result.ok_or_else(|| Error::not_found("This run has no such result."))
     }
 
     pub fn conversation(&mut self, role: &str) -> &mut Conversation {
@@ -166,7 +179,8 @@ impl RunState {
     pub fn derive(&mut self, now: Timestamp) {
         let run = &mut self.run;
         run.updated_at = now;
-        run.verdict = run.results.first().map_or(Verdict::Unknown, current_verdict);
+        let evidence = run.results.first().and_then(RunResult::current_evidence);
+        run.verdict = evidence.map_or(Verdict::Unknown, |evidence| evidence.verdict);
         run.usage = Usage::default();
         for usage in run.steps.iter().filter_map(|step| step.usage) {
             run.usage += usage;
@@ -176,12 +190,6 @@ impl RunState {
                 activity(run.steps.iter().map(|step| step.status), !run.approvals.is_empty());
         }
     }
-}
-
-/// Evidence speaks only for the tree that it ran on.
-fn current_verdict(result: &RunResult) -> Verdict {
-    let current = result.evidence.as_ref().filter(|evidence| evidence.tree == result.tree);
-    current.map_or(Verdict::Unknown, |evidence| evidence.verdict)
 }
 
 fn activity(steps: impl Iterator<Item = StepStatus> + Clone, asking: bool) -> RunStatus {

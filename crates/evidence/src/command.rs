@@ -1,13 +1,15 @@
 //! Runs a person's command line in a checkout, and passes on what it prints in bounded amounts.
 
 use std::{
+    ffi::OsString,
     net::{Ipv4Addr, TcpListener},
     path::Path,
     time::{Duration, Instant},
 };
 
-use muster_process::{Exit, Program, Programs};
+use muster_process::{Confinement, Exit, Program, Programs};
 use muster_protocol::{Entry, Error};
+use muster_runners::Probe;
 use tokio::{
     io::{AsyncRead, AsyncReadExt},
     sync::mpsc,
@@ -20,11 +22,13 @@ use crate::text::keep_tail;
 const LOGGED_BYTES: usize = 8 << 20;
 const TAIL_BYTES: usize = 8 * 1024;
 
+#[derive(Clone)]
 pub struct Shell<'a> {
     pub programs: &'a Programs,
     pub deadline: Duration,
     pub output: &'a mpsc::Sender<Entry>,
     pub cancel: &'a CancellationToken,
+    pub confinement: Option<Confinement>,
 }
 
 #[derive(Debug)]
@@ -37,6 +41,16 @@ pub struct Ran {
 
 impl Shell<'_> {
     pub async fn run(&self, command: &str, folder: &Path) -> Result<Ran, Error> {
+        self.run_probed(command, folder, Vec::new(), None).await
+    }
+
+    pub(crate) async fn run_probed(
+        &self,
+        command: &str,
+        folder: &Path,
+        env: Vec<(OsString, OsString)>,
+        probe: Option<&mut Probe>,
+    ) -> Result<Ran, Error> {
         let began = Instant::now();
         let mut program = Program::shell(command, self.deadline)
             .cwd(folder)
@@ -47,13 +61,17 @@ impl Shell<'_> {
         if let Some(port) = free_port() {
             program = program.env("PORT", port.to_string());
         }
+        program = env.into_iter().fold(program, |program, (name, value)| program.env(name, value));
+        if let Some(confinement) = &self.confinement {
+            program = program.confined(confinement.clone());
+        }
         let mut child = self.programs.spawn(program).await?;
         drop(child.stdin.take());
 
         let mut tail = String::new();
         if let Some(stdout) = child.stdout.take() {
             tokio::select! {
-                () = self.relay(stdout, &mut tail) => {}
+                () = self.relay(stdout, &mut tail, probe) => {}
                 () = child.drained() => {}
                 () = self.cancel.cancelled() => {}
             }
@@ -65,18 +83,26 @@ impl Shell<'_> {
         Ok(Ran { exit, duration: began.elapsed(), tail })
     }
 
-    async fn relay(&self, mut stdout: impl AsyncRead + Unpin, tail: &mut String) {
+    async fn relay(
+        &self,
+        mut stdout: impl AsyncRead + Unpin,
+        tail: &mut String,
+        mut probe: Option<&mut Probe>,
+    ) {
         let mut decoder = encoding_rs::UTF_8.new_decoder();
         let (mut buffer, mut printed) = (vec![0; 16 * 1024], 0);
         let mut clipped = false;
         while let Ok(read @ 1..) = stdout.read(&mut buffer).await {
             let mut text = String::with_capacity(decoder.max_utf8_buffer_length(read).unwrap_or(0));
             let _ = decoder.decode_to_string(&buffer[..read], &mut text, false);
+            if let Some(probe) = &mut probe {
+                text = probe.hear(&text);
+            }
             tail.push_str(&text);
             keep_tail(tail, TAIL_BYTES);
             printed += read;
             clipped = printed > LOGGED_BYTES;
-            if !clipped {
+            if !clipped && !text.is_empty() {
                 self.log(Entry::Output { text }).await;
             }
         }

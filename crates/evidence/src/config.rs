@@ -3,13 +3,18 @@
 
 use std::collections::BTreeMap;
 
-use muster_protocol::{Error, ErrorCode, Limits, ModelChoice, Trust};
+use muster_protocol::{CheckSandbox, Error, ErrorCode, Limits, ModelChoice, Trust};
 use serde::{Deserialize, de::IgnoredAny};
 
-use crate::text;
+use crate::{suite::Profile, text};
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default, deny_unknown_fields, expecting = "an object of settings")]
+#[serde(
+    default,
+    rename_all = "camelCase",
+    deny_unknown_fields,
+    expecting = "an object of settings"
+)]
 pub struct Config {
     pub check: Option<String>,
     pub setup: Option<String>,
@@ -19,13 +24,20 @@ pub struct Config {
     pub models: BTreeMap<String, ModelChoice>,
     pub limits: Limits,
     pub trust: Option<Trust>,
+    /// The one that is used unless a person chooses another.
+    pub(crate) profile: Option<String>,
+    pub(crate) profiles: BTreeMap<String, Profile>,
+    pub sandbox: CheckSandbox,
+    /// Tests that may fail, as long as they fail on the base too.
+    pub(crate) known_failures: Vec<String>,
+    /// Off, the new tests are not run on the base's code.
+    pub(crate) prove: Option<bool>,
     #[serde(rename = "$schema")]
     schema: Option<IgnoredAny>,
     // Code Flow's files hold these, and are read as they are.
     run: Option<IgnoredAny>,
     image: Option<IgnoredAny>,
     learn: Option<IgnoredAny>,
-    prove: Option<IgnoredAny>,
 }
 
 impl Config {
@@ -41,6 +53,11 @@ impl Config {
                 file,
                 &format!("the `copy` pattern \"{pattern}\" leaves the repository"),
             ));
+        }
+        for (name, profile) in &config.profiles {
+            if let Some(fault) = profile.fault() {
+                return Err(invalid(file, &format!("in the profile {name:?}, {fault}")));
+            }
         }
         // Full trust is a person's choice for one run. A cloned repository cannot make it.
         config.trust = config.trust.filter(|trust| *trust != Trust::Full);
@@ -107,6 +124,15 @@ mod tests {
             (r#"{"trust": "root"}"#, "standard"),
             (r#"{"limits": {"maxSteps": 0}}"#, "maxSteps"),
             (r#"{"copy": ["../.env"]}"#, "leaves the repository"),
+            (r#"{"profiles": {"ci": {"checks": []}}}"#, "needs a required check"),
+            (
+                r#"{"profiles": {"ci": {"checks": [{"id": "a", "command": "b", "repeats": 0}]}}}"#,
+                "repeats",
+            ),
+            (
+                r#"{"profiles": {"ci": {"criteria": [{"text": "Fast", "checks": ["speed"]}]}}}"#,
+                "speed",
+            ),
             ("\"npm test\"", "an object"),
         ] {
             let error = parse(text).unwrap_err();

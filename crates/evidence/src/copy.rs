@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use muster_git::{RepoPath, Repository, Untracked};
+use muster_git::{Oid, RepoPath, Repository, Untracked};
 use muster_protocol::{Error, ErrorCode};
 
-use crate::files;
+use crate::{files, records::key};
 
 const MAX_FILES: usize = 10_000;
 const MAX_BYTES: u64 = 1 << 30;
@@ -32,22 +32,56 @@ pub async fn copy_untracked(
     eligible: Eligible,
     checkout: &Path,
 ) -> Result<Copied, Error> {
-    if patterns.is_empty() {
-        return Ok(Copied::default());
-    }
     let found = repo.untracked_matching(patterns).await?;
-    let (from, to) = (repo.root().to_owned(), checkout.to_owned());
-    tokio::task::spawn_blocking(move || copy_all(found, eligible, &from, &to))
-        .await
-        .map_err(|cause| Error::internal(format!("Copying files failed: {cause}.")))?
+    copy_found(repo, found, eligible, checkout).await
 }
 
-fn copy_all(
+/// The ignored files that every checkout of an examination gets.
+pub(crate) struct Copies {
+    found: Vec<Untracked>,
+    /// Of their names and contents.
+    pub digest: String,
+}
+
+impl Copies {
+    pub async fn find(repo: &Repository, patterns: &[String]) -> Result<Self, Error> {
+        let mut found = repo.untracked_matching(patterns).await?;
+        found.retain(|file| file.ignored);
+        let root = repo.root().to_owned();
+        blocking(move || {
+            check_size(&found, &root)?;
+            let content =
+                |file: &Untracked| files::read(&root, file.path.as_path(), MAX_BYTES as usize).ok();
+            let files =
+                found.iter().map(|file| (&file.path, content(file).map(|it| Oid::digest(&it))));
+            Ok(Self { digest: key(&files.collect::<Vec<_>>()), found })
+        })
+        .await
+    }
+
+    pub async fn put_into(&self, repo: &Repository, checkout: &Path) -> Result<(), Error> {
+        copy_found(repo, self.found.clone(), Eligible::Ignored, checkout).await.map(drop)
+    }
+}
+
+async fn copy_found(
+    repo: &Repository,
     found: Vec<Untracked>,
     eligible: Eligible,
-    from: &Path,
-    to: &Path,
+    checkout: &Path,
 ) -> Result<Copied, Error> {
+    let (from, to) = (repo.root().to_owned(), checkout.to_owned());
+    blocking(move || copy_all(found, eligible, &from, &to)).await
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.map_err(|cause| Error::internal(format!("Copying files failed: {cause}.")))?
+}
+
+fn check_size(found: &[Untracked], from: &Path) -> Result<(), Error> {
     let sizes =
         found.iter().filter_map(|file| from.join(file.path.as_path()).symlink_metadata().ok());
     if found.len() > MAX_FILES || sizes.map(|file| file.len()).sum::<u64>() > MAX_BYTES {
@@ -57,6 +91,16 @@ fn copy_all(
             "Narrow `copy` and .worktreeinclude, and let the setup command install packages.",
         ));
     }
+    Ok(())
+}
+
+fn copy_all(
+    found: Vec<Untracked>,
+    eligible: Eligible,
+    from: &Path,
+    to: &Path,
+) -> Result<Copied, Error> {
+    check_size(&found, from)?;
     let mut copied = Copied::default();
     for Untracked { path, ignored } in found {
         if !ignored && eligible == Eligible::Ignored {

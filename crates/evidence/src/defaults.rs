@@ -1,26 +1,18 @@
 //! What a repository says about work on one of its commits.
-//!
-//! The person's own files (config, conventions, `.worktreeinclude`) are read from their checkout
-//! when the base is what they have checked out, so that an edit applies before it is committed.
-//! For another base they come from that commit, and from the checkout only if it has none.
 
 use std::{collections::HashMap, io::ErrorKind, path::Path};
 
 use muster_git::{Oid, Repository};
 use muster_protocol::{Error, SuggestedCommand};
+use muster_runners::{DETECTED_FROM, detect};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Config, config,
-    detect::{Root, detect},
-    files, text,
-};
+use crate::{Config, config, files, text};
 
 const CONFIG: [&str; 2] = [".muster/config.json", ".codeflow/config.json"];
 const CONVENTIONS: [&str; 2] = [".muster/conventions.md", ".codeflow/conventions.md"];
 const INCLUDE: [&str; 1] = [".worktreeinclude"];
 const VENDOR_CONVENTIONS: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
-const MANIFESTS: [&str; 3] = ["package.json", "pyproject.toml", "Makefile"];
 
 const FILE_BYTES: usize = 1 << 20;
 const CONVENTION_BYTES: usize = 16 * 1024;
@@ -33,6 +25,24 @@ pub struct Defaults {
     /// Gitignore patterns of the ignored files that every checkout gets.
     pub copy: Vec<String>,
     pub conventions: Vec<Convention>,
+    /// The id and command of each other check that was detected, such as a linter.
+    pub(crate) extras: Vec<(String, String)>,
+}
+
+/// Where the person's own files are read: the config, the conventions and `.worktreeinclude`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OwnFiles {
+    /// So that an edit applies before it is committed.
+    CheckoutFirst,
+    CommittedFirst,
+    /// The checkout is the change itself, which must not choose its own check.
+    Committed,
+}
+
+impl OwnFiles {
+    pub fn of_run(base_is_checked_out: bool) -> Self {
+        if base_is_checked_out { Self::CheckoutFirst } else { Self::CommittedFirst }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,7 +55,7 @@ pub struct Convention {
 
 struct Sources<'a> {
     checkout: &'a Path,
-    base_is_checked_out: bool,
+    own_files: OwnFiles,
     committed: HashMap<&'static str, Vec<u8>>,
 }
 
@@ -58,8 +68,12 @@ impl Sources<'_> {
     fn own_file(&self, paths: &[&'static str]) -> Result<Option<(&'static str, Vec<u8>)>, Error> {
         for &path in paths {
             let committed = self.committed.get(path).cloned();
-            if committed.is_some() && !self.base_is_checked_out {
-                return Ok(committed.map(|bytes| (path, bytes)));
+            match (self.own_files, &committed) {
+                (OwnFiles::Committed, None) => continue,
+                (OwnFiles::Committed | OwnFiles::CommittedFirst, Some(_)) => {
+                    return Ok(committed.map(|bytes| (path, bytes)));
+                }
+                (OwnFiles::CheckoutFirst | OwnFiles::CommittedFirst, _) => {}
             }
             match (files::read(self.checkout, path.as_ref(), FILE_BYTES), committed) {
                 (Ok(bytes), _) => return Ok(Some((path, bytes))),
@@ -91,31 +105,21 @@ impl Sources<'_> {
 }
 
 impl Defaults {
-    pub async fn read(
-        repo: &Repository,
-        base: &Oid,
-        base_is_checked_out: bool,
-    ) -> Result<Self, Error> {
-        let paths = [&CONFIG[..], &CONVENTIONS, &INCLUDE, &VENDOR_CONVENTIONS, &MANIFESTS].concat();
+    pub async fn read(repo: &Repository, base: &Oid, own_files: OwnFiles) -> Result<Self, Error> {
+        let paths =
+            [&CONFIG[..], &CONVENTIONS, &INCLUDE, &VENDOR_CONVENTIONS, DETECTED_FROM].concat();
         let (contents, names) =
             tokio::try_join!(repo.read_files(base, &paths), repo.top_level(base))?;
         let committed =
             paths.into_iter().zip(contents).filter_map(|(path, bytes)| Some((path, bytes?)));
-        let sources =
-            Sources { checkout: repo.root(), base_is_checked_out, committed: committed.collect() };
+        let sources = Sources { checkout: repo.root(), own_files, committed: committed.collect() };
 
         let (config_file, bytes) = sources.own_file(&CONFIG)?.unwrap_or_default();
         let config = Config::parse(config_file, &bytes)?;
-        let [package_json, pyproject, makefile] =
-            MANIFESTS.map(|path| sources.committed_text(path));
-        let detected = detect(&Root {
-            names: &names,
-            package_json: &package_json,
-            pyproject: &pyproject,
-            makefile: &makefile,
-        });
+        let detected = detect(&names, &|path| sources.committed_text(path));
         let suggest = |configured: Option<&str>, guess: Option<&str>| {
-            let source = if configured.is_some() { config_file } else { detected.as_ref()?.source };
+            let source =
+                if configured.is_some() { config_file } else { &detected.as_ref()?.source };
             let command =
                 configured.or(guess).map(str::trim).filter(|command| !command.is_empty())?;
             Some(SuggestedCommand {
@@ -130,29 +134,18 @@ impl Defaults {
         let included =
             included.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
         Ok(Self {
-            check: suggest(config.check.as_deref(), detected.as_ref().map(|found| found.check)),
+            check: suggest(
+                config.check.as_deref(),
+                detected.as_ref().map(|found| found.check.as_str()),
+            ),
             setup: suggest(
                 config.setup.as_deref(),
-                detected.as_ref().and_then(|found| found.setup),
+                detected.as_ref().and_then(|found| found.setup.as_deref()),
             ),
             copy: config.copy_patterns().chain(included.map(str::to_owned)).collect(),
             conventions: sources.conventions()?,
+            extras: detected.map(|found| found.extras).unwrap_or_default(),
             config,
         })
-    }
-
-    /// The check and the setup, given what the person asked for. An empty command turns one off.
-    /// A guessed setup belongs to the guessed check, so it is dropped along with it.
-    pub fn commands(
-        &self,
-        check: Option<&str>,
-        setup: Option<&str>,
-    ) -> (Option<String>, Option<String>) {
-        let choose = |asked: Option<&str>, default: Option<&SuggestedCommand>| {
-            let command = asked.or(default.map(|default| default.command.as_str()))?.trim();
-            (!command.is_empty()).then(|| command.to_owned())
-        };
-        let default_setup = self.setup.as_ref().filter(|setup| check.is_none() || !setup.detected);
-        (choose(check, self.check.as_ref()), choose(setup, default_setup))
     }
 }

@@ -1,5 +1,7 @@
 //! The command line. Its comments are the help text, and `docs/cli.md` is generated from them.
 
+mod evidence;
+
 use std::{
     net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
     path::PathBuf,
@@ -9,6 +11,8 @@ use clap::{Args, Parser, Subcommand, builder::TypedValueParser, value_parser};
 use clap_complete::Shell;
 use muster_protocol::{Ask, Limits, Trust};
 use serde::de::DeserializeOwned;
+
+pub use self::evidence::{AcceptArgs, CheckArgs, RecheckArgs, VerifyArgs};
 
 pub const AFTER_HELP: &str = "\
 Environment:
@@ -23,7 +27,7 @@ Exit codes:
   0  Success
   1  The work failed or was refused
   2  Wrong usage or input
-  3  The run is done, but its check could not run";
+  3  There is no verdict: the check could not run, or `verify` has none";
 
 /// Puts coding agents to work on a repository and checks what they make.
 ///
@@ -49,6 +53,8 @@ pub enum Command {
     Runs(RunsCommand),
     /// Review a repository or a folder in the browser, live as it changes
     Review(ReviewArgs),
+    /// Say what the tests prove about a branch or the working tree; needs no agent
+    Verify(Box<VerifyArgs>),
     /// List and add agents
     #[command(subcommand)]
     Agents(AgentsCommand),
@@ -147,12 +153,8 @@ pub struct RunArgs {
     /// The model's effort level
     #[arg(long)]
     pub effort: Option<String>,
-    /// The command that judges the result, or '' for none; configured or detected by default
-    #[arg(long, value_name = "CMD")]
-    pub check: Option<String>,
-    /// The command that prepares a fresh checkout, or '' for none
-    #[arg(long, value_name = "CMD")]
-    pub setup: Option<String>,
+    #[command(flatten)]
+    pub checks: CheckArgs,
     /// What the agent may do without asking; standard by default
     #[arg(long, value_name = "T", value_parser = choice::<Trust>(&["safe", "standard", "trusted", "full"]))]
     pub trust: Option<Trust>,
@@ -205,6 +207,9 @@ pub enum RunsCommand {
         /// Also print all that the agent and the check said
         #[arg(long)]
         transcript: bool,
+        /// Print only its evidence, as Markdown for a pull request
+        #[arg(long, conflicts_with = "transcript")]
+        markdown: bool,
     },
     /// Stop a run and wait until it has stopped
     Stop(RunName),
@@ -225,6 +230,15 @@ pub enum RunsCommand {
         #[arg(long, value_name = "FILE")]
         attach: Vec<PathBuf>,
     },
+    /// Check a finished run's result again, without an agent
+    Check {
+        #[command(flatten)]
+        run: RunName,
+        #[command(flatten)]
+        depth: RecheckArgs,
+    },
+    /// Accept a flagged result as it is now
+    Accept(AcceptArgs),
     /// Merge a run's result into a local branch
     Merge(MergeArgs),
     /// Remove a run's worktree, keeping its branch and its record
@@ -305,6 +319,9 @@ pub struct AddAgentArgs {
     /// The model's effort level
     #[arg(long)]
     pub effort: Option<String>,
+    /// A folder that it may write from the sandbox, such as for its sign-in; repeatable
+    #[arg(long = "folder", value_name = "DIR", requires = "acp")]
+    pub folders: Vec<PathBuf>,
     /// The program and its arguments
     #[arg(last = true)]
     pub command: Vec<String>,

@@ -11,7 +11,7 @@ pub enum Exit {
     Failed = 1,
     /// Wrong usage or input.
     Usage = 2,
-    /// The verdict is `unknown` although there is a check.
+    /// The verdict is `unknown`.
     Unknown = 3,
 }
 
@@ -32,9 +32,15 @@ impl Exit {
     pub fn of_run(run: &Run) -> Self {
         match run.verdict {
             _ if run.status != RunStatus::Done => Self::Failed,
+            Verdict::Unknown if run.check.is_none() => Self::Success,
+            verdict => Self::of_verdict(verdict),
+        }
+    }
+
+    pub fn of_verdict(verdict: Verdict) -> Self {
+        match verdict {
             Verdict::Verified | Verdict::Passed => Self::Success,
             Verdict::Flagged | Verdict::Failed => Self::Failed,
-            Verdict::Unknown if run.check.is_none() => Self::Success,
             Verdict::Unknown => Self::Unknown,
         }
     }

@@ -1,6 +1,6 @@
 //! Puts coding agents to work on a repository and checks what they make.
 //!
-//! Every command is a client of the HTTP API, even when the hub runs in the same process.
+//! Every command but `verify` is a client of the HTTP API, even when the hub runs in the same process.
 
 mod cli;
 mod client;
@@ -14,6 +14,7 @@ mod input;
 mod output;
 #[cfg(test)]
 mod reference;
+mod report;
 mod session;
 mod signals;
 mod socket_path;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{AgentId, MachineId, MemberId};
+use crate::{AgentId, MachineId, MemberId, SandboxLevel};
 
 /// The prefix of a provider that the machine's owner defined by its command.
 pub const CUSTOM_PROVIDER_PREFIX: &str = "acp:";
@@ -44,7 +44,11 @@ pub struct ProviderStatus {
     pub detail: Option<String>,
     /// The shell command that installs it, updates it or signs in, whichever is needed.
     pub remedy: Option<String>,
+    /// It is an ACP agent, and no sandbox works on this machine.
     pub needs_full_trust: bool,
+    /// What Muster confines it with below full trust. Claude Code and Codex bring their own limits.
+    #[serde(default)]
+    pub sandbox: SandboxLevel,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -117,6 +121,8 @@ pub struct NewAgent {
     pub provider: Option<String>,
     /// Instead of `provider`: the program and arguments of an ACP agent.
     pub command: Option<Vec<String>>,
+    /// With `command`: absolute paths of folders that the agent may write from the sandbox.
+    pub folders: Option<Vec<String>>,
     pub model: Option<String>,
     pub effort: Option<String>,
 }

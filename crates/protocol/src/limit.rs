@@ -41,3 +41,13 @@ pub fn check_text(what: &str, text: &str) -> Result<(), Error> {
     }
     Ok(())
 }
+
+/// `what` opens the sentence.
+pub fn check_command(what: &str, command: &str) -> Result<(), Error> {
+    if command.contains('\0') || command.len() > COMMAND_BYTES {
+        let message =
+            format!("{what} holds a NUL, or is over the limit of {} KiB.", COMMAND_BYTES / KIB);
+        return Err(Error::invalid(message).with_hint("Put it in a script, and name the script."));
+    }
+    Ok(())
+}

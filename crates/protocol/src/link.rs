@@ -56,7 +56,7 @@ macro_rules! requests {
 const READ: Duration = Duration::from_secs(15);
 /// Starts an agent's CLI or reads a whole checkout.
 const SLOW: Duration = Duration::from_secs(120);
-/// Runs the person's hooks, which may install packages.
+/// Runs the person's hooks or commands, which may install packages.
 const HOOKS: Duration = Duration::from_secs(35 * 60);
 
 requests! {
@@ -73,7 +73,7 @@ requests! {
         ListProviders { probe: ProbeDepth } -> ProviderList, SLOW;
         ListModels { provider: String } -> ModelList, SLOW;
         /// Defines the provider `acp:NAME`, or replaces its command.
-        SaveProvider { name: String, command: Vec<String> } -> ProviderStatus, READ;
+        SaveProvider { name: String, command: Vec<String>, folders: Vec<String> } -> ProviderStatus, READ;
         RemoveProvider { provider: String } -> (), READ;
         GetSettings {} -> MachineSettings, READ;
         PutSettings { settings: MachineSettings } -> MachineSettings, READ;
@@ -94,6 +94,10 @@ requests! {
         PreviewMerge { run: RunId, query: MergeQuery } -> MergePreview, SLOW;
         MergeResult { run: RunId, merge: NewMerge } -> MergeOutcome, HOOKS;
         ResolveConflicts { run: RunId, resolution: NewResolution } -> Run, SLOW;
+        RecheckResult { run: RunId, how: Recheck } -> Run, SLOW;
+        AcceptResult { run: RunId, tree: String, acceptance: Acceptance } -> Run, SLOW;
+        ValidateCommands { path: String, choice: CheckChoice } -> Validation, HOOKS;
+        SetKnownFailures { path: String, known: KnownFailures } -> KnownFailures, READ;
         SetArchived { run: RunId, archived: bool } -> Run, HOOKS;
 
         /// Finds what a review of `path` would show, checks its refs, and starts to read it.

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Error, Limits, MachineId, ProjectId, RepositoryId, Trust};
+use crate::{
+    CheckSandbox, Error, Limits, MachineId, ProfileSummary, ProjectId, RepositoryId, Trust,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -52,6 +54,12 @@ pub struct RepositoryDetails {
     pub uncommitted_files: u32,
     pub check: Option<SuggestedCommand>,
     pub setup: Option<SuggestedCommand>,
+    pub profiles: Vec<ProfileSummary>,
+    /// The one that is used unless another is chosen.
+    pub profile: String,
+    pub sandbox: CheckSandbox,
+    /// Those that a person has marked on this machine. The config may name more.
+    pub known_failures: Vec<String>,
     pub trust: Trust,
     pub limits: Limits,
     /// Why no run can start here, such as a bad config or no commit yet.

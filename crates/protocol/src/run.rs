@@ -7,7 +7,7 @@ use std::ops::AddAssign;
 
 use crate::{
     AgentId, ApprovalId, Ask, ChangeTotals, ChannelId, Evidence, Limits, MachineId, Merge,
-    MessageId, ProjectId, ReviewId, RunId, StepId, Timestamp, Trust, Verdict,
+    MessageId, ProjectId, ReviewId, RunId, SandboxLevel, StepId, Timestamp, Trust, Verdict,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -159,6 +159,8 @@ pub struct Step {
     /// What a person should know, such as files left out of a commit.
     pub notices: Vec<String>,
     pub usage: Option<Usage>,
+    /// Present when Muster confined the step's agent.
+    pub sandbox: Option<SandboxLevel>,
     pub started_at: Timestamp,
     pub ended_at: Option<Timestamp>,
 }
@@ -250,4 +252,11 @@ pub struct RunResult {
 pub struct RunList {
     pub runs: Vec<Run>,
     pub next_cursor: Option<String>,
+}
+
+impl RunResult {
+    /// Evidence speaks only for the tree that it ran on.
+    pub fn current_evidence(&self) -> Option<&Evidence> {
+        self.evidence.as_ref().filter(|evidence| evidence.tree == self.tree)
+    }
 }

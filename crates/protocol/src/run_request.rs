@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use std::collections::BTreeMap;
 
-use crate::{Base64, Error, MachineId, ProjectId};
+use crate::{Base64, CheckSandbox, Error, MachineId, ProjectId};
 
 /// What an agent may do without asking, from least to most.
 #[derive(
@@ -121,6 +121,9 @@ pub struct NewRun {
     pub check: Option<String>,
     /// An empty command turns the setup off.
     pub setup: Option<String>,
+    /// `light`, `standard`, `thorough`, or one that the config defines.
+    pub profile: Option<String>,
+    pub sandbox: Option<CheckSandbox>,
     pub trust: Option<Trust>,
     pub ask: Option<Ask>,
     pub limits: Option<Limits>,

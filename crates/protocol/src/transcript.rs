@@ -64,6 +64,10 @@ pub enum Entry {
     Output {
         text: String,
     },
+    /// Which tree the output that follows comes from.
+    Stage {
+        text: String,
+    },
     /// A retry, a warning, or a line that could not be read.
     Notice {
         text: String,

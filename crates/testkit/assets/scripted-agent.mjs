@@ -16,7 +16,7 @@
 //   write: {path, text}              Writes a file and its folders, as an edit tool call.
 //   sh: COMMAND                      Runs a shell command to its end, as an execute tool call.
 //   tool: {title, kind, input, output, status}       Only reports a tool call.
-//   ask: {title, kind, input, options, allowed: [ACTION], declined: [ACTION]}
+//   ask: {title, kind, input, locations, options, allowed: [ACTION], declined: [ACTION]}
 //                                    Asks for permission. `options` lists the kinds to offer.
 //   touch: PATH, waitFor: PATH       Makes an empty file; waits until a file exists.
 //   hang: true                       Says nothing more until the prompt is cancelled.
@@ -99,7 +99,7 @@ async function ask(session, { title = "Do something", kind = "execute", input, .
   const id = randomUUID();
   const kinds = rest.options ?? ["allow_always", "allow_once", "reject_once"];
   const options = kinds.map((option) => ({ optionId: `${option}!`, name: option, kind: option }));
-  const call = { toolCallId: id, title, kind, rawInput: input };
+  const call = { toolCallId: id, title, kind, rawInput: input, locations: rest.locations };
   const reply = new Promise((done) => awaitedReplies.set(id, done));
   await update(session, "tool_call", { ...call, status: "pending" });
   const params = { sessionId: session.id, toolCall: call, options };

@@ -48,6 +48,11 @@ impl ScriptedAgent {
         [find_program("node"), source, self.script()].map(|path| path.display().to_string()).into()
     }
 
+    /// Where it keeps its state, which a sandbox must let it write.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     /// Every prompt so far, oldest first, across restarts.
     pub fn prompts(&self) -> Vec<ReceivedPrompt> {
         let log = self.folder.path().join("script.json.prompts.jsonl");

@@ -1,7 +1,7 @@
 //! Fills in the prompts.
 
 use muster_engine::{Brief, Runner, render};
-use muster_protocol::{CheckStatus, Error, RunAgent};
+use muster_protocol::{Bearing, Error, RunAgent};
 use serde_json::json;
 
 /// The conventions file that each CLI reads by itself, and so need not be sent.
@@ -29,7 +29,7 @@ pub(crate) fn task(run: &Runner, agent: &RunAgent) -> Result<Brief, Error> {
     let values = json!({
         "task": summary.task,
         "branch": plan.branch,
-        "check": summary.check,
+        "check": plan.suite.required().join("\n"),
         "context": plan.context,
         "conventions": conventions,
     });
@@ -43,11 +43,11 @@ pub(crate) fn reply(run: &Runner, agent: &RunAgent, result: &str) -> Result<Brie
     let result = run.summary().results.into_iter().find(|known| known.name == result);
     let evidence =
         result.and_then(|result| result.evidence.filter(|evidence| evidence.tree == result.tree));
-    let failed = evidence
-        .into_iter()
-        .flat_map(|evidence| evidence.checks)
-        .find(|check| check.status != CheckStatus::Passed);
-    let instruction = render(include_str!("../prompts/reply.md"), &json!({ "failed": failed }))?;
+    let statements = evidence.into_iter().flat_map(|evidence| evidence.statements);
+    let concerns = statements.filter(|it| matches!(it.bearing, Bearing::Warning | Bearing::Bad));
+    let concerns: Vec<_> = concerns.collect();
+    let instruction =
+        render(include_str!("../prompts/reply.md"), &json!({ "concerns": concerns }))?;
     Ok(Brief { instruction, ..task(run, agent)? })
 }
 

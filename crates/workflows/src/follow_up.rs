@@ -9,7 +9,9 @@ pub(crate) async fn work(run: Runner, role: &str, result: &str) -> Result<(), Ha
     let agent = run.agent(role)?;
     let worktree = run.worktree(result).await?;
     let brief = match run.opening() {
-        Opening::Task | Opening::Reply => brief::reply(&run, &agent, result)?,
+        Opening::Task | Opening::Reply | Opening::Recheck { .. } => {
+            brief::reply(&run, &agent, result)?
+        }
         Opening::Conflicts { into, commit } => {
             let files = run.bring_in(&worktree, &commit).await?;
             brief::conflicts(&run, &agent, &into, &files)?

@@ -345,6 +345,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspaceId}/repositories/{repositoryId}/known-failures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace the tests that may fail here, as long as they fail on the base too */
+        put: operations["set_known_failures"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspaceId}/repositories/{repositoryId}/paths": {
         parameters: {
             query?: never;
@@ -373,6 +390,26 @@ export interface paths {
         put?: never;
         /** Follow a repository whose folder was moved */
         post: operations["relink_repository"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/repositories/{repositoryId}/validation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try the setup and the checks on a base, before any agent works
+         * @description Answers when they have ended, or with `machine_timeout` after 35 minutes.
+         */
+        post: operations["validate_commands"];
         delete?: never;
         options?: never;
         head?: never;
@@ -769,6 +806,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspaceId}/runs/{runId}/acceptance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Accept a flagged result, for its present tree */
+        post: operations["accept_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspaceId}/runs/{runId}/approvals/{approvalId}": {
         parameters: {
             query?: never;
@@ -797,6 +851,26 @@ export interface paths {
         put?: never;
         /** Archive a run and remove its worktree */
         post: operations["archive_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/runs/{runId}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check a finished run's result again, without an agent
+         * @description Answers at once. The run is active until the new evidence is there.
+         */
+        post: operations["recheck_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -981,6 +1055,13 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Acceptance: {
+            at: components["schemas"]["Timestamp"];
+            /** @description The person's name. */
+            by: string;
+            memberId?: components["schemas"]["MemberId"] | null;
+            note?: string | null;
+        };
         Agent: {
             effort?: string | null;
             id: components["schemas"]["AgentId"];
@@ -1046,6 +1127,8 @@ export interface components {
          * @description Bytes, written as base64.
          */
         Base64: string;
+        /** @enum {string} */
+        Bearing: "good" | "neutral" | "warning" | "bad";
         /**
          * @description Why a run ended before it was done.
          * @enum {string}
@@ -1136,7 +1219,23 @@ export interface components {
             unstaged?: boolean;
         };
         ChannelId: string;
+        /**
+         * @description How a person wants work checked. What is absent comes from the base's config, then from
+         *     detection.
+         */
+        CheckChoice: {
+            base?: string | null;
+            /** @description An empty command turns the check off. */
+            check?: string | null;
+            /** @description `light`, `standard`, `thorough`, or one that the config defines. */
+            profile?: string | null;
+            sandbox?: components["schemas"]["CheckSandbox"] | null;
+            /** @description An empty command turns the setup off. */
+            setup?: string | null;
+        };
         CheckOutcome: {
+            /** @description This tree had passed before, so it was not run again. */
+            cached: boolean;
             command: string;
             /** @description Why it cannot run, or how it ended. */
             detail?: string | null;
@@ -1144,12 +1243,21 @@ export interface components {
             durationMs: number;
             /** Format: int32 */
             exitCode?: number | null;
+            /** @description The first 50. */
+            failures: components["schemas"]["FailedTest"][];
             id: string;
-            /** @description The end of what it printed. */
-            outputTail: string;
+            /** @description The failing parts of what it printed, or else the end. */
+            output: string;
+            required: boolean;
+            runners: string[];
             status: components["schemas"]["CheckStatus"];
-            stepId?: components["schemas"]["StepId"] | null;
+            tests?: components["schemas"]["TestCounts"] | null;
         };
+        /**
+         * @description Whether checks run in the sandbox, from least to most confined.
+         * @enum {string}
+         */
+        CheckSandbox: "off" | "on" | "offline";
         /** @enum {string} */
         CheckStatus: "passed" | "failed" | "flaky" | "timed_out" | "cannot_run";
         Comment: {
@@ -1194,6 +1302,13 @@ export interface components {
         ComparisonMode: "common_base" | "direct";
         /** @enum {string} */
         ContentKind: "text" | "image" | "binary" | "link" | "submodule" | "lfs_pointer" | "too_large" | "unreadable";
+        /** @description Something that the work must do, and the checks that a person says show it. */
+        Criterion: {
+            checks?: string[];
+            /** @description It has checks, and all of them pass. */
+            met?: boolean;
+            text: string;
+        };
         /** @enum {string} */
         Delivery: "queued" | "steered" | "delivered";
         /** @description Whether a machine has what runs need. */
@@ -1281,6 +1396,10 @@ export interface components {
         } | {
             text: string;
             /** @enum {string} */
+            type: "stage";
+        } | {
+            text: string;
+            /** @enum {string} */
             type: "notice";
         } | {
             text: string;
@@ -1307,11 +1426,31 @@ export interface components {
             cursor: number;
         };
         Evidence: {
+            acceptance?: components["schemas"]["Acceptance"] | null;
+            /** @description The commit that the tree was compared with. */
+            baseCommit: string;
             checks: components["schemas"]["CheckOutcome"][];
+            criteria: components["schemas"]["Criterion"][];
+            /** @description Present once they have been asked for. Each is `untested` until its turn has come. */
+            hunks?: components["schemas"]["HunkMark"][] | null;
             integrity: components["schemas"]["IntegrityFinding"][];
+            profile: string;
             proof: components["schemas"]["Proof"];
+            sandbox: components["schemas"]["SandboxLevel"];
+            /** @description All of the rest in sentences, most important first. Notices are only in `integrity`. */
+            statements: components["schemas"]["Statement"][];
+            stepId?: components["schemas"]["StepId"] | null;
             tree: string;
             verdict: components["schemas"]["Verdict"];
+        };
+        FailedTest: {
+            kind: components["schemas"]["TestFailure"];
+            /** Format: int32 */
+            line?: number | null;
+            message: string;
+            /** @description A test, or a file or package that could not load. */
+            name: string;
+            path?: string | null;
         };
         FileDiff: {
             /** @description In order. Every other line is the same on both sides, apart from ignored whitespace. */
@@ -1377,10 +1516,31 @@ export interface components {
         Health: {
             version: string;
         };
+        HunkMark: {
+            /**
+             * Format: int32
+             * @description In the new version. For lines that were only removed, the line after them.
+             */
+            line: number;
+            /**
+             * Format: int32
+             * @description 0 for lines that were only removed.
+             */
+            lines: number;
+            path: string;
+            status: components["schemas"]["HunkStatus"];
+            /** @description The first five tests that need it. */
+            tests: string[];
+        };
+        /** @enum {string} */
+        HunkStatus: "needed" | "not_needed" | "breaks_build" | "untested";
         IntegrityFinding: {
             detail: string;
             kind: string;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description In the new version of the file.
+             */
             line?: number | null;
             path?: string | null;
             severity: components["schemas"]["IntegritySeverity"];
@@ -1392,6 +1552,9 @@ export interface components {
         IssuedToken: {
             id: components["schemas"]["TokenId"];
             token: string;
+        };
+        KnownFailures: {
+            tests: string[];
         };
         /** @description The allowance of one attempt. Resume and each reply get it afresh. */
         Limits: {
@@ -1539,10 +1702,17 @@ export interface components {
             /** @description `old` for lines that left, and `new` for lines that arrived. */
             side: components["schemas"]["Side"];
         };
+        NewAcceptance: {
+            note?: string | null;
+            /** @description The tree of the evidence that the person read. */
+            tree: string;
+        };
         NewAgent: {
             /** @description Instead of `provider`: the program and arguments of an ACP agent. */
             command?: string[] | null;
             effort?: string | null;
+            /** @description With `command`: absolute paths of folders that the agent may write from the sandbox. */
+            folders?: string[] | null;
             machineId?: components["schemas"]["MachineId"] | null;
             model?: string | null;
             name: string;
@@ -1632,12 +1802,15 @@ export interface components {
             limits?: components["schemas"]["Limits"] | null;
             machineId?: components["schemas"]["MachineId"] | null;
             model?: string | null;
+            /** @description `light`, `standard`, `thorough`, or one that the config defines. */
+            profile?: string | null;
             projectId?: components["schemas"]["ProjectId"] | null;
             /** @description An absolute path on the machine. */
             repo: string;
             roles?: {
                 [key: string]: components["schemas"]["RoleAgents"];
             } | null;
+            sandbox?: components["schemas"]["CheckSandbox"] | null;
             /** @description An empty command turns the setup off. */
             setup?: string | null;
             task: string;
@@ -1679,6 +1852,12 @@ export interface components {
         ProbeDepth: "locate" | "cached" | "fresh";
         /** @enum {string} */
         ProbeStatus: "ok" | "warning" | "failed";
+        ProfileSummary: {
+            commands: string[];
+            /** @description What it does, in a sentence. */
+            description: string;
+            name: string;
+        };
         Project: {
             boardChannelId: components["schemas"]["ChannelId"];
             id: components["schemas"]["ProjectId"];
@@ -1691,7 +1870,10 @@ export interface components {
         };
         /** @description Whether a test fails without the change. */
         Proof: {
+            /** @description Such a change needs no proof to be verified. */
+            onlyDocumentation: boolean;
             status: components["schemas"]["ProofStatus"];
+            /** @description The first 50. */
             tests: string[];
         };
         /** @enum {string} */
@@ -1713,12 +1895,33 @@ export interface components {
             id: string;
             kind: components["schemas"]["ProviderKind"];
             name: string;
+            /** @description It is an ACP agent, and no sandbox works on this machine. */
             needsFullTrust: boolean;
             path?: string | null;
             /** @description The shell command that installs it, updates it or signs in, whichever is needed. */
             remedy?: string | null;
+            /** @description What Muster confines it with below full trust. Claude Code and Codex bring their own limits. */
+            sandbox?: components["schemas"]["SandboxLevel"];
             state: components["schemas"]["ProviderState"];
             version?: string | null;
+        };
+        /** @description Checks a result again, without an agent. */
+        Recheck: {
+            /**
+             * @description Runs every tree anew, whatever has been cached.
+             * @default false
+             */
+            fresh?: boolean;
+            /**
+             * @description Also finds out which hunks a test needs.
+             * @default false
+             */
+            hunks?: boolean;
+            /**
+             * @description Tests to add to the repository's known failures first.
+             * @default []
+             */
+            knownFailures?: string[];
         };
         /** @description Where a repository's folder was moved to. */
         Relink: {
@@ -1746,10 +1949,16 @@ export interface components {
             check?: components["schemas"]["SuggestedCommand"] | null;
             /** @description The checked-out branch; absent on a detached HEAD. */
             currentBranch?: string | null;
+            /** @description Those that a person has marked on this machine. The config may name more. */
+            knownFailures: string[];
             limits: components["schemas"]["Limits"];
             path: string;
             problem?: components["schemas"]["ApiError"] | null;
+            /** @description The one that is used unless another is chosen. */
+            profile: string;
+            profiles: components["schemas"]["ProfileSummary"][];
             remoteBranches: string[];
+            sandbox: components["schemas"]["CheckSandbox"];
             setup?: components["schemas"]["SuggestedCommand"] | null;
             trust: components["schemas"]["Trust"];
             /** Format: int32 */
@@ -1903,6 +2112,11 @@ export interface components {
         };
         /** @enum {string} */
         RunStatus: "queued" | "running" | "waiting" | "done" | "stopped" | "failed" | "interrupted";
+        /**
+         * @description The sandbox that was really in force.
+         * @enum {string}
+         */
+        SandboxLevel: "none" | "landlock" | "bubblewrap" | "seatbelt";
         /** @enum {string} */
         Scope: "branch" | "working" | "all" | "staged" | "unstaged";
         /** @enum {string} */
@@ -1926,6 +2140,15 @@ export interface components {
             path: string;
             side: components["schemas"]["Side"];
         };
+        Statement: {
+            bearing: components["schemas"]["Bearing"];
+            /** @description The telling part of the output behind it. */
+            output?: string | null;
+            /** @description The first 50 of the tests that it is about, unless the text names the only one. */
+            tests: string[];
+            /** @description Plain text, with code between backticks. */
+            text: string;
+        };
         Step: {
             /** @description A turn's final message. */
             answer?: string | null;
@@ -1937,6 +2160,7 @@ export interface components {
             /** @description What a person should know, such as files left out of a commit. */
             notices: string[];
             role?: string | null;
+            sandbox?: components["schemas"]["SandboxLevel"] | null;
             startedAt: components["schemas"]["Timestamp"];
             status: components["schemas"]["StepStatus"];
             title: string;
@@ -1953,6 +2177,16 @@ export interface components {
             /** @description The file that configures it, or from which it was detected. */
             source: string;
         };
+        TestCounts: {
+            /** Format: int64 */
+            failed: number;
+            /** Format: int64 */
+            passed: number;
+            /** Format: int64 */
+            skipped: number;
+        };
+        /** @enum {string} */
+        TestFailure: "new" | "cannot_load" | "flaky" | "old" | "known";
         /**
          * Format: date-time
          * @description An instant to the millisecond, written as RFC 3339 in UTC.
@@ -2009,6 +2243,13 @@ export interface components {
             inputTokens: number;
             /** Format: int64 */
             outputTokens: number;
+        };
+        /** @description What the setup and the checks do on a base, before any change. */
+        Validation: {
+            checks: components["schemas"]["CheckOutcome"][];
+            /** @description Every required check ran to its end, though it may have failed. */
+            runs: boolean;
+            statements: components["schemas"]["Statement"][];
         };
         /** @enum {string} */
         Verdict: "verified" | "passed" | "flagged" | "failed" | "unknown";
@@ -2132,6 +2373,7 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type Acceptance = components['schemas']['Acceptance'];
 export type Agent = components['schemas']['Agent'];
 export type AgentId = components['schemas']['AgentId'];
 export type AgentList = components['schemas']['AgentList'];
@@ -2144,12 +2386,15 @@ export type Ask = components['schemas']['Ask'];
 export type Attachment = components['schemas']['Attachment'];
 export type Base = components['schemas']['Base'];
 export type Base64 = components['schemas']['Base64'];
+export type Bearing = components['schemas']['Bearing'];
 export type Cause = components['schemas']['Cause'];
 export type Change = components['schemas']['Change'];
 export type ChangeTotals = components['schemas']['ChangeTotals'];
 export type ChangedFile = components['schemas']['ChangedFile'];
 export type ChannelId = components['schemas']['ChannelId'];
+export type CheckChoice = components['schemas']['CheckChoice'];
 export type CheckOutcome = components['schemas']['CheckOutcome'];
+export type CheckSandbox = components['schemas']['CheckSandbox'];
 export type CheckStatus = components['schemas']['CheckStatus'];
 export type Comment = components['schemas']['Comment'];
 export type CommentChange = components['schemas']['CommentChange'];
@@ -2160,6 +2405,7 @@ export type CommentPrompt = components['schemas']['CommentPrompt'];
 export type CommitSummary = components['schemas']['CommitSummary'];
 export type ComparisonMode = components['schemas']['ComparisonMode'];
 export type ContentKind = components['schemas']['ContentKind'];
+export type Criterion = components['schemas']['Criterion'];
 export type Delivery = components['schemas']['Delivery'];
 export type Diagnosis = components['schemas']['Diagnosis'];
 export type DiffFormat = components['schemas']['DiffFormat'];
@@ -2172,6 +2418,7 @@ export type ErrorBody = components['schemas']['ErrorBody'];
 export type ErrorCode = components['schemas']['ErrorCode'];
 export type Event = components['schemas']['Event'];
 export type Evidence = components['schemas']['Evidence'];
+export type FailedTest = components['schemas']['FailedTest'];
 export type FileDiff = components['schemas']['FileDiff'];
 export type FileList = components['schemas']['FileList'];
 export type FileStatus = components['schemas']['FileStatus'];
@@ -2181,9 +2428,12 @@ export type FolderListing = components['schemas']['FolderListing'];
 export type FoundLine = components['schemas']['FoundLine'];
 export type FoundLines = components['schemas']['FoundLines'];
 export type Health = components['schemas']['Health'];
+export type HunkMark = components['schemas']['HunkMark'];
+export type HunkStatus = components['schemas']['HunkStatus'];
 export type IntegrityFinding = components['schemas']['IntegrityFinding'];
 export type IntegritySeverity = components['schemas']['IntegritySeverity'];
 export type IssuedToken = components['schemas']['IssuedToken'];
+export type KnownFailures = components['schemas']['KnownFailures'];
 export type Limits = components['schemas']['Limits'];
 export type Machine = components['schemas']['Machine'];
 export type MachineId = components['schemas']['MachineId'];
@@ -2201,6 +2451,7 @@ export type Model = components['schemas']['Model'];
 export type ModelChoice = components['schemas']['ModelChoice'];
 export type ModelList = components['schemas']['ModelList'];
 export type Move = components['schemas']['Move'];
+export type NewAcceptance = components['schemas']['NewAcceptance'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewComment = components['schemas']['NewComment'];
 export type NewMarks = components['schemas']['NewMarks'];
@@ -2220,6 +2471,7 @@ export type PlaceState = components['schemas']['PlaceState'];
 export type Probe = components['schemas']['Probe'];
 export type ProbeDepth = components['schemas']['ProbeDepth'];
 export type ProbeStatus = components['schemas']['ProbeStatus'];
+export type ProfileSummary = components['schemas']['ProfileSummary'];
 export type Project = components['schemas']['Project'];
 export type ProjectId = components['schemas']['ProjectId'];
 export type ProjectList = components['schemas']['ProjectList'];
@@ -2229,6 +2481,7 @@ export type ProviderKind = components['schemas']['ProviderKind'];
 export type ProviderList = components['schemas']['ProviderList'];
 export type ProviderState = components['schemas']['ProviderState'];
 export type ProviderStatus = components['schemas']['ProviderStatus'];
+export type Recheck = components['schemas']['Recheck'];
 export type Relink = components['schemas']['Relink'];
 export type Remark = components['schemas']['Remark'];
 export type Repository = components['schemas']['Repository'];
@@ -2251,15 +2504,19 @@ export type RunId = components['schemas']['RunId'];
 export type RunList = components['schemas']['RunList'];
 export type RunResult = components['schemas']['RunResult'];
 export type RunStatus = components['schemas']['RunStatus'];
+export type SandboxLevel = components['schemas']['SandboxLevel'];
 export type Scope = components['schemas']['Scope'];
 export type Side = components['schemas']['Side'];
 export type SignInLink = components['schemas']['SignInLink'];
 export type Spot = components['schemas']['Spot'];
+export type Statement = components['schemas']['Statement'];
 export type Step = components['schemas']['Step'];
 export type StepId = components['schemas']['StepId'];
 export type StepKind = components['schemas']['StepKind'];
 export type StepStatus = components['schemas']['StepStatus'];
 export type SuggestedCommand = components['schemas']['SuggestedCommand'];
+export type TestCounts = components['schemas']['TestCounts'];
+export type TestFailure = components['schemas']['TestFailure'];
 export type Timestamp = components['schemas']['Timestamp'];
 export type TokenId = components['schemas']['TokenId'];
 export type ToolKind = components['schemas']['ToolKind'];
@@ -2269,6 +2526,7 @@ export type TranscriptPage = components['schemas']['TranscriptPage'];
 export type Trust = components['schemas']['Trust'];
 export type TurnChange = components['schemas']['TurnChange'];
 export type Usage = components['schemas']['Usage'];
+export type Validation = components['schemas']['Validation'];
 export type Verdict = components['schemas']['Verdict'];
 export type ViewedMarks = components['schemas']['ViewedMarks'];
 export type WorkspaceId = components['schemas']['WorkspaceId'];
@@ -2990,6 +3248,44 @@ export interface operations {
             507: components["responses"]["StorageFull"];
         };
     };
+    set_known_failures: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                repositoryId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KnownFailures"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnownFailures"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
     find_paths: {
         parameters: {
             query?: {
@@ -3049,6 +3345,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Repository"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    validate_commands: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                repositoryId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CheckChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Validation"];
                 };
             };
             400: components["responses"]["Invalid"];
@@ -4209,6 +4543,44 @@ export interface operations {
             507: components["responses"]["StorageFull"];
         };
     };
+    accept_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                runId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAcceptance"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
     answer_approval: {
         parameters: {
             query?: never;
@@ -4259,6 +4631,44 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    recheck_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                runId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Recheck"];
+            };
+        };
         responses: {
             /** @description Success. */
             200: {

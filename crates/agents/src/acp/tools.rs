@@ -1,5 +1,7 @@
 //! An ACP agent's tool calls, which arrive as partial updates, and its requests to make them.
 
+use std::path::{Component, Path};
+
 use muster_protocol::{ToolKind, ToolStatus, Trust};
 use serde_json::{Value, json};
 
@@ -23,7 +25,7 @@ pub(super) fn report(update: &Value, progress: &mut Progress) {
     progress.tool_result(id, status, &output);
 }
 
-pub(super) fn ask(id: &Value, params: &Value, progress: &mut Progress) {
+pub(super) fn ask(id: &Value, params: &Value, worktree: &Path, progress: &mut Progress) {
     let choose = |kind: &str| {
         let option = params["options"].list().iter().find(|option| option["kind"] == kind)?;
         Some(json!({"outcome": "selected", "optionId": option["optionId"]}))
@@ -32,12 +34,13 @@ pub(super) fn ask(id: &Value, params: &Value, progress: &mut Progress) {
         rpc::response(id, json!({"outcome": outcome.unwrap_or(json!({"outcome": "cancelled"}))}))
     };
     let call = merged(&params["toolCall"], progress);
+    let needs = trust_needed(call.kind, &params["toolCall"], worktree);
     let question = Question {
         id: id.clone(),
         item: params["toolCall"]["toolCallId"].text().to_owned(),
         title: call.title,
         detail: call.input,
-        needs: Some(Trust::Full),
+        needs: Some(needs),
         allow: respond(choose("allow_once")),
         decline: respond(choose("reject_once")),
     };
@@ -45,6 +48,22 @@ pub(super) fn ask(id: &Value, params: &Value, progress: &mut Progress) {
         progress.ask(question);
     } else {
         progress.decline(question, "it asks for a lasting grant, not one action");
+    }
+}
+
+/// It goes by the agent's own account of the call. What holds a false one back is the sandbox.
+fn trust_needed(kind: ToolKind, call: &Value, worktree: &Path) -> Trust {
+    let places = call["locations"].list().iter().chain(call["content"].list());
+    let mut paths =
+        places.filter_map(|place| place["path"].filled()).map(|path| worktree.join(path));
+    let stays_inside = paths.all(|path| {
+        path.starts_with(worktree) && path.components().all(|part| part != Component::ParentDir)
+    });
+    match kind {
+        ToolKind::Read | ToolKind::Search | ToolKind::Edit if stays_inside => Trust::Safe,
+        ToolKind::Edit => Trust::Full,
+        ToolKind::Read | ToolKind::Search | ToolKind::Execute => Trust::Standard,
+        ToolKind::Fetch | ToolKind::Other => Trust::Trusted,
     }
 }
 

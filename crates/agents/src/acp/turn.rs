@@ -211,7 +211,7 @@ impl Adapter for Turn {
                 }
             }
             Incoming::Request { id, method: "session/request_permission", params } => {
-                tools::ask(id, params, progress);
+                tools::ask(id, params, &self.request.cwd, progress);
             }
             Incoming::Request { id, .. } => progress.send(rpc::unsupported(id)),
             // The protocol lets a client ignore extensions.

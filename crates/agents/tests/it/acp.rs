@@ -67,11 +67,17 @@ async fn a_session_that_the_agent_cannot_find_is_lost() {
 }
 
 #[tokio::test]
-async fn less_than_full_trust_is_refused_before_the_agent_starts() {
-    let mut bench = Bench::imitating("kilo", "touch started");
-    bench.request.trust = Trust::Trusted;
-    assert!(bench.turn().await.failure().message.contains("needs full trust"));
-    assert!(!bench.file("started").exists());
+async fn a_confined_agents_requests_are_answered_by_the_trust_level() {
+    let ask = |kind, path| json!({"ask": {"kind": kind, "locations": [{"path": path}]}});
+    let asks = [ask("edit", "a"), ask("execute", "a"), ask("fetch", "a"), ask("edit", "../a")];
+    for (allowed, trust) in (1..).zip([Trust::Safe, Trust::Standard, Trust::Trusted, Trust::Full]) {
+        let (mut bench, agent) = Bench::scripted(json!({"turns": [asks]}));
+        bench.provider.folders.push(agent.folder().to_owned());
+        (bench.request.trust, bench.request.ask) = (trust, Ask::Never);
+        let mut expected = vec![ToolStatus::Done; allowed];
+        expected.resize(asks.len(), ToolStatus::Declined);
+        assert_eq!(bench.turn().await.tool_statuses(), expected, "{trust:?}");
+    }
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use muster_agents::{
     AgentEvent, Failure, FailureKind, Provider, Session, Steer, TurnChannels, TurnOutcome,
     TurnRequest,
 };
-use muster_process::Programs;
+use muster_process::{Confinement, Programs};
 use muster_protocol::{Ask, Entry, MessageId, ProviderKind, ToolStatus, Trust, Usage};
 use muster_testkit::{ScriptedAgent, TestRepo};
 use serde_json::Value;
@@ -63,6 +63,10 @@ impl Bench {
             effort: None,
             trust: if provider.kind == ProviderKind::Acp { Trust::Full } else { Trust::Standard },
             ask: Ask::BeyondTrust,
+            confinement: Confinement {
+                writable: vec![repo.path().to_owned()],
+                ..Confinement::default()
+            },
             max_cost_usd: None,
             stall: Duration::from_secs(180),
             deadline: Duration::from_secs(300),

@@ -60,7 +60,7 @@ async fn probing_a_custom_agent_sends_no_prompt() {
     let (bench, agent) = Bench::scripted(json!({"turns": [[]]}));
     let status = bench.provider.status(&bench.programs, true).await;
     assert_eq!((&*status.id, status.state), ("acp:scripted", ProviderState::Ready));
-    assert!(status.needs_full_trust && agent.prompts().is_empty());
+    assert!(!status.needs_full_trust && agent.prompts().is_empty());
 }
 
 #[cfg(target_os = "linux")]

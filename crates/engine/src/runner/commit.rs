@@ -90,7 +90,7 @@ impl Runner {
             Opening::Reply => {
                 state.run.messages.iter().rfind(|message| message.delivery == Delivery::Delivered)
             }
-            Opening::Task => None,
+            Opening::Task | Opening::Recheck { .. } => None,
         };
         let words = reply.and_then(|message| message.text.trim().lines().next());
         clip(&words.unwrap_or(&state.run.title).replace(char::is_control, " "), SUBJECT_BYTES)

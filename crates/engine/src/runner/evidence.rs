@@ -1,8 +1,9 @@
 //! Muster's own check of a result.
 
-use muster_evidence::{Check, Checked, judge};
+use muster_evidence::{HUNK_BUDGET, Interruption, Lab, Site, carry_acceptance};
 use muster_git::Commit;
-use muster_protocol::{CheckOutcome, CheckStatus, Error, Evidence, StepKind, StepStatus, Verdict};
+use muster_protocol::{Error, Evidence, Recheck, StepKind, StepStatus, Verdict};
+use tokio::sync::watch;
 
 use super::{
     Runner, Worktree,
@@ -19,67 +20,126 @@ impl Runner {
         worktree: &Worktree,
         commit: &Commit,
     ) -> Result<Evidence, Halt> {
-        let (state, tree) = (self.handle.state(), commit.tree.to_string());
-        let result = state.run.results.iter().find(|result| result.name == worktree.name);
-        let known = result.and_then(|result| result.evidence.as_ref());
+        let result = self.handle.state().published(&worktree.name)?.clone();
         // What could not run may run now, once the person has installed what it lacked.
-        if let Some(known) =
-            known.filter(|known| known.tree == tree && known.verdict != Verdict::Unknown)
-        {
-            return Ok(known.clone());
+        let still_holds = |known: &Evidence| {
+            (&known.tree[..], &known.base_commit) == (commit.tree.as_str(), &result.base_commit)
+                && known.verdict != Verdict::Unknown
+        };
+        match result.evidence.filter(still_holds) {
+            Some(known) => Ok(known),
+            None => self.check(key, &worktree.name, commit, &Recheck::default()).await,
         }
+    }
 
-        let mut checks = Vec::new();
-        if let Some(command) = &state.run.check {
-            let check = Check {
-                command,
-                setup: state.run.setup.as_deref(),
-                copy: &state.private.plan.copy,
-            };
-            let intent = Intent::new(StepKind::Check, command).needing(&self.engine.0.check_slots);
-            let key = Key { tree: tree.clone(), ..Key::new("check", key) };
-            checks.push(
-                self.journaled(&key, intent, |step| self.check(check, worktree, commit, step))
-                    .await?,
-            );
-        }
-        let evidence = judge(tree, checks);
-        let attached = Some(evidence.clone());
-        self.handle
-            .update(|state| state.result(&worktree.name).map(|result| result.evidence = attached))
-            .await?;
-        Ok(evidence)
+    /// All that a segment does when a person has asked only for the check.
+    pub(crate) async fn recheck(&self, name: &str, how: &Recheck) -> Result<(), Halt> {
+        let commit = self.engine.follow_branch(&self.handle, &self.repo, name).await?;
+        self.check("again", name, &commit, how).await.map(drop)
     }
 
     async fn check(
         &self,
-        check: Check<'_>,
-        worktree: &Worktree,
+        key: &str,
+        name: &str,
         commit: &Commit,
-        step: OpenStep,
-    ) -> Result<CheckOutcome, Halt> {
-        let folder = self.engine.checkout_folder(&self.handle.id, &worktree.name);
-        let checked = check.run(&self.repo, &commit.id, &folder, &self.shell(&step)).await;
-        let disk_is_full = self.engine.0.disk.is_nearly_full();
-        self.discard_checkout(&worktree.name).await;
+        how: &Recheck,
+    ) -> Result<Evidence, Halt> {
+        let state = self.handle.state();
+        let (start, base) = (&state.private.plan.start, &state.published(name)?.base_commit);
+        let base =
+            if start.id.as_str() == base { start.clone() } else { self.repo.resolve(base).await? };
+        let evidence = match &state.run.check {
+            Some(command) => {
+                let intent =
+                    Intent::new(StepKind::Check, command).needing(&self.engine.0.check_slots);
+                let key = Key { tree: commit.tree.to_string(), ..Key::new("check", key) };
+                self.journaled(&key, intent, |step| self.examine(name, [&base, commit], how, step))
+                    .await?
+            }
+            None => state.private.plan.suite.without_checks(&base, commit),
+        };
+        self.attach(name, evidence).await
+    }
 
-        let Checked::Finished(outcome) = checked? else { return Err(self.stopper.halt()) };
-        let (passed, detail) = (outcome.status == CheckStatus::Passed, outcome.detail.clone());
+    async fn examine(
+        &self,
+        name: &str,
+        ends: [&Commit; 2],
+        how: &Recheck,
+        step: OpenStep,
+    ) -> Result<Evidence, Halt> {
+        let (state, folder) =
+            (self.handle.state(), self.engine.checkout_folder(&self.handle.id, name));
+        let site = Site { repo: &self.repo, home: &self.engine.0.home, folder: &folder };
+        let suite = &state.private.plan.suite;
+        let mut lab = Lab::open(site, suite, self.shell(&step), how.fresh).await?;
+        let examined =
+            self.examine_in(&mut lab, name, ends, how.hunks || suite.wants_hunks(), &step).await;
+        let disk_is_full = self.engine.0.disk.is_nearly_full();
+        lab.close().await;
+
+        let evidence = examined.map_err(|interruption| match interruption {
+            Interruption::Cancelled => self.stopper.halt(),
+            Interruption::Failed(error) => error.into(),
+        })?;
         // That would be a verdict on the disk, not on the change.
-        if !passed && disk_is_full {
+        if !evidence.verdict.is_pass() && disk_is_full {
             return Err(Error::storage_full("run the check").into());
         }
+        let has_passed = !matches!(evidence.verdict, Verdict::Failed | Verdict::Unknown);
+        let detail =
+            evidence.checks.iter().filter(|_| !has_passed).find_map(|check| check.detail.clone());
         step.describe(move |step| {
             (step.status, step.detail) =
-                (if passed { StepStatus::Done } else { StepStatus::Failed }, detail)
+                (if has_passed { StepStatus::Done } else { StepStatus::Failed }, detail)
         });
-        Ok(CheckOutcome { step_id: Some(step.id), ..outcome })
+        Ok(evidence)
+    }
+
+    async fn examine_in(
+        &self,
+        lab: &mut Lab<'_>,
+        name: &str,
+        [base, head]: [&Commit; 2],
+        tries_hunks: bool,
+        step: &OpenStep,
+    ) -> Result<Evidence, Interruption> {
+        let examined = lab.examine(base, head).await?;
+        let evidence = Evidence { step_id: Some(step.id.clone()), ..examined.evidence.clone() };
+        if !tries_hunks {
+            return Ok(evidence);
+        }
+        let (marks, mut arrived) = watch::channel(Vec::new());
+        let trying = async move { lab.try_hunks(&examined, HUNK_BUDGET, &marks).await };
+        let showing = async {
+            let mut evidence = evidence;
+            while arrived.changed().await.is_ok() {
+                evidence.hunks = Some(arrived.borrow_and_update().clone());
+                // The last write is the step's own, which reports a failure to save.
+                let _ = self.attach(name, evidence.clone()).await;
+            }
+            evidence
+        };
+        let (tried, evidence) = tokio::join!(trying, showing);
+        tried.map(|()| evidence)
+    }
+
+    async fn attach(&self, name: &str, mut evidence: Evidence) -> Result<Evidence, Halt> {
+        let attached = self.handle.update(|state| {
+            if let Some(result) = state.result(name) {
+                result.evidence.iter().for_each(|before| carry_acceptance(&mut evidence, before));
+                result.evidence = Some(evidence.clone());
+            }
+            evidence
+        });
+        Ok(attached.await?)
     }
 
     pub(super) async fn discard_checkout(&self, name: &str) {
         let folder = self.engine.checkout_folder(&self.handle.id, name);
-        if folder.exists()
-            && let Err(error) = self.repo.discard_scratch(&folder).await
+        if let Err(error) =
+            (Site { repo: &self.repo, home: &self.engine.0.home, folder: &folder }).clear().await
         {
             tracing::warn!(%error, folder = %folder.display(), "could not remove a check's checkout");
         }

@@ -200,6 +200,7 @@ impl Runner {
             answer: None,
             notices: Vec::new(),
             usage: None,
+            sandbox: None,
             started_at: Timestamp::now(),
             ended_at: None,
         };

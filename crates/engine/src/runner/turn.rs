@@ -1,11 +1,16 @@
 //! An agent's turn: its prompt, its retries, its session, and the commit that follows it.
 
-use std::time::Duration;
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    time::Duration,
+};
 
 use muster_agents::{FailureKind, TurnOutcome, TurnRequest};
 use muster_git::Commit;
+use muster_process::Confinement;
 use muster_protocol::{
-    Cause, Delivery, Entry, Error, Message, RunAgent, StepKind, StepStatus, clip, limit,
+    Cause, Delivery, Entry, Error, Message, RunAgent, SandboxLevel, StepKind, StepStatus, clip,
+    limit,
 };
 use serde::Serialize;
 
@@ -163,6 +168,7 @@ impl Runner {
     ) -> Result<TurnOutcome, Halt> {
         let (state, settings) = (self.handle.state(), self.engine.settings());
         let provider = settings.provider_for(turn.agent, state.run.trust)?;
+        let sandbox = provider.sandbox(&self.engine.0.programs, state.run.trust).await?;
         let prompt = write_prompt(&state, turn, conversation)?;
         let opening = Conversation { cut_short: true, ..conversation.clone() };
         self.handle
@@ -170,6 +176,9 @@ impl Runner {
                 next.deliver(&state.private.unanswered, &step.id, Delivery::Delivered);
                 next.edit_worktree(&turn.worktree.name, |kept| kept.uncommitted = true);
                 *next.conversation(&turn.agent.role) = opening;
+                if let Some(step) = next.step(&step.id) {
+                    step.sandbox = Some(sandbox).filter(|level| *level != SandboxLevel::None);
+                }
             })
             .await?;
         self.lay_out_context(turn.worktree).await?;
@@ -183,11 +192,26 @@ impl Runner {
             effort: turn.agent.effort.clone(),
             trust: state.run.trust,
             ask: state.run.ask,
+            confinement: self.confinement(turn.worktree),
             max_cost_usd: self.spent().cost_left(&state.run.limits),
             stall: Duration::from_secs(settings.machine.stall_seconds.into()),
             deadline: TURN_DEADLINE,
         };
         Ok(self.attend(provider, request, &turn.agent.role, turn.worktree, step).await)
+    }
+
+    /// The caches are this repository's agents' alone, so that none can reach a check through them.
+    fn confinement(&self, worktree: &Worktree) -> Confinement {
+        let (home, git_folder) = (&self.engine.0.home, worktree.git.git_folder());
+        let mut repository = DefaultHasher::new();
+        git_folder.hash(&mut repository);
+        Confinement {
+            writable: vec![worktree.git.path().to_owned()],
+            readable: vec![git_folder.to_owned()],
+            hidden: vec![home.clone()],
+            caches: Some(home.join(format!("caches/agents/{:016x}", repository.finish()))),
+            ..Confinement::default()
+        }
     }
 
     pub(super) async fn lay_out_context(&self, worktree: &Worktree) -> Result<(), Error> {

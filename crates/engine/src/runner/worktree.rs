@@ -71,9 +71,13 @@ impl Runner {
     ) -> Result<Worktree, Halt> {
         let state = self.handle.state();
         let (git, ensured) = self.repo.ensure_worktree(spec).await?;
-        let declared =
-            copy_untracked(&self.repo, &state.private.plan.copy, Eligible::Ignored, git.path())
-                .await?;
+        let declared = copy_untracked(
+            &self.repo,
+            &state.private.plan.suite.copy,
+            Eligible::Ignored,
+            git.path(),
+        )
+        .await?;
         let settings: Vec<_> =
             muster_agents::LOCAL_SETTINGS.iter().map(|pattern| (*pattern).to_owned()).collect();
         let settings =
@@ -104,7 +108,10 @@ impl Runner {
     async fn set_up(&self, worktree: &Worktree, command: &str, step: OpenStep) -> Result<(), Halt> {
         let (run, name) = (&self.handle.id, worktree.name.clone());
         self.engine.before_setup(run, &name, &worktree.git).await?;
-        let ran = self.shell(&step).run(command, worktree.git.path()).await?;
+        let (state, folder) = (self.handle.state(), worktree.git.path());
+        let confinement =
+            state.private.plan.suite.confinement(&self.repo, &self.engine.0.home, &[folder], true);
+        let ran = Shell { confinement, ..self.shell(&step) }.run(command, folder).await?;
         let changes = self.engine.after_setup(run, &name, &worktree.git).await?;
         if ran.exit == Exit::Ended {
             return Err(self.stopper.halt());
@@ -142,6 +149,7 @@ impl Runner {
             deadline,
             output: &step.log,
             cancel: &self.stopper.token,
+            confinement: None,
         }
     }
 }

@@ -77,6 +77,10 @@ async fn create_agent(
         }
         (None, Some(_)) => Some(format!("{CUSTOM_PROVIDER_PREFIX}{name}")),
     };
+    let folders = new.folders.unwrap_or_default();
+    if !folders.is_empty() && new.command.is_none() {
+        return Err(Error::invalid("Only an agent with a command takes folders.").into());
+    }
     let agent = Agent {
         id: AgentId::generate(),
         name: name.to_owned(),
@@ -95,7 +99,7 @@ async fn create_agent(
     }
     if let Some(command) = new.command
         && let Err(error) =
-            hub.links.ask(&machine, SaveProvider { name: name.to_owned(), command }).await
+            hub.links.ask(&machine, SaveProvider { name: name.to_owned(), command, folders }).await
     {
         hub.store.remove_agent(caller.workspace(), &agent.id).await?;
         return Err(error.into());

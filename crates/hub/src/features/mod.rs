@@ -3,6 +3,7 @@
 mod about;
 mod agents;
 mod events;
+mod evidence;
 mod machines;
 mod projects;
 mod repositories;
@@ -24,6 +25,7 @@ pub(crate) fn routes() -> Routes {
         .merge(start::routes())
         .merge(runs::routes())
         .merge(reviews::routes())
+        .merge(evidence::routes())
         .merge(events::routes());
     about::routes().merge(sign_in::routes()).merge(workspace.in_workspace())
 }

@@ -61,7 +61,7 @@ async fn list(output: Output, client: &Client) -> Result<(), Error> {
 }
 
 async fn add(output: Output, client: &Client, args: AddAgentArgs) -> Result<(), Error> {
-    let AddAgentArgs { name, acp, provider, model, effort, mut command } = args;
+    let AddAgentArgs { name, acp, provider, model, effort, folders, mut command } = args;
     // The agent starts in a worktree, where a path from this folder would lead elsewhere.
     for word in command.iter_mut().filter(|word| is_file_from_here(word)) {
         if let Ok(absolute) = std::path::absolute(&word) {
@@ -69,11 +69,12 @@ async fn add(output: Output, client: &Client, args: AddAgentArgs) -> Result<(), 
         }
     }
     let command = acp.then_some(command);
-    let request = NewAgent { name, machine_id: None, provider, command, model, effort };
+    let folders = folders.into_iter().map(|folder| std::path::absolute(&folder).unwrap_or(folder));
+    let folders = Some(folders.map(|folder| folder.to_string_lossy().into_owned()).collect());
+    let request = NewAgent { name, machine_id: None, provider, command, folders, model, effort };
     let agent: Agent = client.post("W/agents", &request).await?;
 
-    let mut example = vec!["muster", "run", "TASK", "--agent", &agent.name];
-    example.extend(if acp { &["--trust", "full"][..] } else { &[] });
+    let example = ["muster", "run", "TASK", "--agent", &agent.name];
     let line = Tone::Plain.of(format!("Added {}. Use it with ", agent.name));
     output.answer(&agent, [line.and(Tone::Action, shell_line(example))]);
     Ok(())

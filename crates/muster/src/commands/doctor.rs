@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use muster_protocol::{
-    Diagnosis, Error, Probe, ProbeStatus, ProviderState, ProviderStatus, VERSION,
+    Diagnosis, Error, Probe, ProbeStatus, ProviderState, ProviderStatus, SandboxLevel, VERSION,
 };
 
 use crate::{
@@ -81,6 +81,12 @@ fn provider_rows(provider: &ProviderStatus) -> Vec<Vec<Text>> {
     let mut facts: Vec<Text> = Vec::new();
     if provider.state != ProviderState::NotInstalled {
         facts.push(found);
+        if provider.needs_full_trust {
+            facts.push("Needs full trust, as there is no sandbox.".into());
+        } else if provider.sandbox != SandboxLevel::None {
+            let level = provider.sandbox.name();
+            facts.push(Tone::Dim.of(format!("Confined with {level} below full trust.")));
+        }
         facts.extend(provider.detail.iter().map(Text::from));
     }
     facts.extend(remedy);

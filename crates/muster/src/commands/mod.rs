@@ -8,6 +8,7 @@ pub mod open;
 mod review;
 pub mod run;
 mod runs;
+mod verify;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -31,6 +32,7 @@ pub async fn dispatch(context: &Context, cli: Cli) -> Result<Exit, Error> {
         Command::Run(args) => run::run(context, *args).await,
         Command::Runs(command) => runs::runs(context, command).await,
         Command::Review(args) => review::review(context, args).await,
+        Command::Verify(args) => verify::verify(context, *args).await,
         Command::Agents(command) => agents::agents(context, command).await,
         Command::Demo(args) => demo::demo(context, args).await,
         Command::Serve(args) => open::serve(context, args).await,

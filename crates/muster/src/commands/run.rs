@@ -30,8 +30,10 @@ pub async fn run(context: &Context, args: RunArgs) -> Result<Exit, Error> {
                 base: args.base,
                 uncommitted: Some(args.uncommitted),
                 branch: args.branch,
-                check: args.check,
-                setup: args.setup,
+                check: args.checks.check,
+                setup: args.checks.setup,
+                profile: args.checks.profile,
+                sandbox: args.checks.sandbox,
                 trust: args.trust,
                 // A question that nobody can answer would hold the run for ever.
                 ask: args.ask.or((!can_ask()).then_some(Ask::Never)),

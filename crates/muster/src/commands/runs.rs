@@ -1,14 +1,14 @@
 //! `muster runs`.
 
 use muster_protocol::{
-    Error, ErrorCode, NewMessage, ResumeOptions, Run, RunId, RunList, RunQuery, RunStatus, Verdict,
-    limit,
+    Error, ErrorCode, Evidence, NewAcceptance, NewMessage, Recheck, ResumeOptions, Run, RunId,
+    RunList, RunQuery, RunStatus, limit,
 };
 use serde_json::json;
 
 use super::merge::merge;
 use crate::{
-    cli::{ListArgs, RunName, RunsCommand},
+    cli::{AcceptArgs, ListArgs, RunName, RunsCommand},
     client::Client,
     exit::Exit,
     follow::{
@@ -16,7 +16,8 @@ use crate::{
         story::{Story, heading},
     },
     input,
-    output::{Output, Text, Tone, table},
+    output::{Output, Text, Tone, table, write_stdout},
+    report,
     session::Context,
     wording::{age, one_line, word},
 };
@@ -29,7 +30,17 @@ pub async fn runs(context: &Context, command: RunsCommand) -> Result<Exit, Error
         RunsCommand::List(args) => {
             context.briefly(async |client| list(output, client, args).await).await
         }
-        RunsCommand::Show { run, transcript } => {
+        RunsCommand::Show { run, markdown: true, .. } if !output.json => {
+            context
+                .briefly(async |client| {
+                    write_stdout(
+                        report::markdown(evidence(&find(client, &run).await?)?).as_bytes(),
+                    );
+                    Ok(Exit::Success)
+                })
+                .await
+        }
+        RunsCommand::Show { run, transcript, .. } => {
             context.briefly(async |client| show(output, client, &run, transcript).await).await
         }
         RunsCommand::Stop(run) => {
@@ -43,6 +54,17 @@ pub async fn runs(context: &Context, command: RunsCommand) -> Result<Exit, Error
             let attachments = input::attachments(&attach)?;
             let text = context.signals.during(input::text(text)).await?;
             go_on(context, &run, "messages", &NewMessage { text, attachments }).await
+        }
+        RunsCommand::Check { run, depth } => {
+            let how = Recheck {
+                fresh: depth.rerun,
+                hunks: depth.hunks,
+                known_failures: depth.known_failures,
+            };
+            go_on(context, &run, "check", &how).await
+        }
+        RunsCommand::Accept(args) => {
+            context.briefly(async |client| accept(output, client, args).await).await
         }
         RunsCommand::Merge(args) => {
             context.with_hub(async |client| merge(context, client, args).await).await
@@ -136,18 +158,12 @@ fn row(run: &Run) -> Vec<Text> {
         RunStatus::Done => Tone::Plain,
         RunStatus::Failed => Tone::Bad,
     };
-    let verdict = match run.verdict {
-        Verdict::Verified | Verdict::Passed => Tone::Good,
-        Verdict::Flagged => Tone::Warning,
-        Verdict::Failed => Tone::Bad,
-        Verdict::Unknown => Tone::Dim,
-    };
     let labels = [(run.demo, " (demo)"), (run.archived, " (archived)")];
     let labels: String = labels.iter().filter(|(applies, _)| *applies).map(|(_, it)| *it).collect();
     vec![
         run.id.as_str().into(),
         status.of(word(run.status)),
-        verdict.of(word(run.verdict)),
+        report::verdict_tone(run.verdict).of(word(run.verdict)),
         Tone::Dim.of(age(run.created_at)),
         Tone::Plain.of(one_line(&run.title, 60)).and(Tone::Dim, labels),
     ]
@@ -188,6 +204,20 @@ async fn stop(context: &Context, client: &Client, name: &RunName) -> Result<Exit
     }
     ending::conclude(context.output, &run);
     Ok(Exit::Success)
+}
+
+fn evidence(run: &Run) -> Result<&Evidence, Error> {
+    run.results.first().and_then(|result| result.current_evidence()).ok_or_else(|| {
+        Error::conflict("This run's result has not been checked as it is now.")
+            .with_hint(format!("Run `muster runs check {}`.", run.id))
+    })
+}
+
+async fn accept(output: Output, client: &Client, args: AcceptArgs) -> Result<Exit, Error> {
+    let run = find(client, &args.run).await?;
+    let acceptance = NewAcceptance { tree: evidence(&run)?.tree.clone(), note: args.note };
+    let run: Run = client.post(&format!("W/runs/{}/acceptance", run.id), &acceptance).await?;
+    Ok(ending::conclude(output, &run))
 }
 
 async fn archive(output: Output, client: &Client, name: &RunName) -> Result<Exit, Error> {

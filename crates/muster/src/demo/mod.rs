@@ -88,6 +88,7 @@ async fn register_agent(client: &Client) -> Result<Agent, Error> {
         Err(error) => return Err(error),
     }
     let agent = NewAgent {
+        folders: None,
         name: DEMO_AGENT.to_owned(),
         machine_id: None,
         provider: None,

@@ -1,19 +1,14 @@
 //! How a run stands, in sentences, and what can be typed next. Whether the run finished and what
 //! its check showed are separate facts, so each gets its own sentence.
 
-use std::time::Duration;
-
-use muster_protocol::{
-    Cause, CheckOutcome, CheckStatus, MergeStatus, Run, RunResult, RunStatus, Usage,
-};
+use muster_protocol::{Cause, MergeStatus, Run, RunResult, RunStatus, Usage, Verdict};
 
 use crate::{
     exit::Exit,
     output::{Output, Text, Tone, table},
-    wording::{count, duration, one_line, shell_line, short_commit, word},
+    report,
+    wording::{count, shell_line, short_commit, word},
 };
-
-const OUTPUT_LINES: usize = 20;
 
 pub fn conclude(output: Output, run: &Run) -> Exit {
     output.say_all(describe(run));
@@ -58,39 +53,13 @@ fn status(run: &Run) -> Vec<Text> {
 }
 
 fn checks(run: &Run, result: &RunResult) -> Vec<Text> {
-    let evidence = result.evidence.as_ref().filter(|evidence| evidence.tree == result.tree);
-    match evidence.filter(|evidence| !evidence.checks.is_empty()) {
-        Some(evidence) => evidence.checks.iter().flat_map(check).collect(),
+    match result.current_evidence() {
+        Some(evidence) => report::lines(evidence),
         None if run.check.is_some() => {
             vec![Tone::Warning.of("The check has not run on this result.")]
         }
-        None => vec![Tone::Warning.of("Nothing was checked.").and(
-            Tone::Plain,
-            " Give a command with --check, or as \"check\" in .muster/config.json.",
-        )],
+        None => Vec::new(),
     }
-}
-
-fn check(outcome: &CheckOutcome) -> Vec<Text> {
-    let verdict = match outcome.status {
-        CheckStatus::Passed => Tone::Good.of("The check passed."),
-        CheckStatus::Failed => Tone::Bad.of("The check failed."),
-        CheckStatus::Flaky => Tone::Bad.of("The check is flaky."),
-        CheckStatus::TimedOut => Tone::Bad.of("The check timed out."),
-        CheckStatus::CannotRun => Tone::Warning.of("The check could not run."),
-    };
-    let command = one_line(&outcome.command, 100);
-    let time = duration(Duration::from_millis(outcome.duration_ms));
-    let how = format!(" Muster ran `{command}` on a clean checkout of the result, in {time}.");
-    let has_run = outcome.status != CheckStatus::CannotRun;
-    let mut lines = vec![if has_run { verdict.and(Tone::Plain, how) } else { verdict }];
-    if outcome.status != CheckStatus::Passed {
-        lines.extend(outcome.detail.iter().map(Text::from));
-        let printed: Vec<_> = outcome.output_tail.trim_end().lines().collect();
-        let last = &printed[printed.len().saturating_sub(OUTPUT_LINES)..];
-        lines.extend(last.iter().map(|line| Tone::Dim.of("  │ ").and(Tone::Plain, line)));
-    }
-    lines
 }
 
 fn changes(result: &RunResult) -> Vec<Text> {
@@ -131,6 +100,9 @@ fn next_commands(run: &Run) -> Vec<Text> {
     if let Some(result) = run.results.first().filter(|result| result.totals.files > 0) {
         let range = format!("{}..{}", short_commit(&result.base_commit), result.branch);
         next.push(("Review", shell_line(["git", "-C", &run.repo, "diff", &range])));
+        if run.verdict == Verdict::Flagged && !run.status.is_active() {
+            next.push(("Accept", format!("muster runs accept {id}")));
+        }
         let merged = result.merges.iter().any(|merge| merge.source == result.commit);
         if !merged && !run.status.is_active() {
             next.push(("Merge", format!("muster runs merge {id}")));

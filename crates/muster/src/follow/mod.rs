@@ -2,7 +2,7 @@
 
 mod approval;
 pub mod ending;
-mod status_line;
+pub mod status_line;
 pub mod story;
 
 use std::{pin::pin, time::Duration};

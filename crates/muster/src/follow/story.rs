@@ -122,7 +122,9 @@ impl Story {
         let detail =
             step.detail.iter().map(|detail| one_line(detail.trim_end_matches('.'), TITLE_COLUMNS));
         let time = step.ended_at.map(|ended| duration(ended.since(step.started_at)));
-        let facts: String = detail.chain(time).map(|fact| format!(" · {fact}")).collect();
+        let sandbox = step.sandbox.map(|level| format!("in {}", level.name()));
+        let facts: String =
+            detail.chain(sandbox).chain(time).map(|fact| format!(" · {fact}")).collect();
         self.say(mark.and(Tone::Plain, one_line(&step.title, TITLE_COLUMNS)).and(Tone::Dim, facts));
         step.notices.iter().for_each(|notice| self.say_block("! ", Tone::Warning, notice));
         self.calls.clear();
@@ -150,6 +152,7 @@ impl Story {
                 let answer = if allowed { "Allowed" } else { "Declined" };
                 self.say_block("? ", Tone::Warning, &format!("{answer}: {title}"));
             }
+            Entry::Stage { text } => self.say_block("› ", Tone::Dim, &text),
             Entry::Notice { text } => self.say_block("! ", Tone::Warning, &text),
             Entry::Prompt { text } if self.complete => self.say_block("> ", Tone::Dim, &text),
             Entry::Unrecognised { text } if self.complete => self.say_block("  ", Tone::Dim, &text),

@@ -178,7 +178,7 @@ async fn listen(lifetime: Lifetime) -> Result<(TcpListener, String), Error> {
     Ok((listener, format!("http://{local}")))
 }
 
-fn owner_name() -> String {
+pub fn owner_name() -> String {
     let from_environment = env::var("USER").ok().filter(|name| !name.is_empty());
     let from_account = || Some(User::from_uid(getuid()).ok()??.name);
     from_environment.or_else(from_account).unwrap_or_else(|| "owner".to_owned())

@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 
 use cargo_metadata::{DependencyKind, MetadataCommand};
 
-const MAY_USE: [(&str, &[&str]); 15] = [
+const MAY_USE: [(&str, &[&str]); 18] = [
     ("protocol", &[]),
     ("link", &["protocol"]),
     ("process", &["protocol"]),
     ("git", &["process"]),
     ("review", &["git"]),
-    ("evidence", &["git"]),
+    ("syntax", &[]),
+    ("split", &["syntax"]),
+    ("runners", &["protocol"]),
+    ("evidence", &["git", "split", "runners"]),
     ("agents", &["process"]),
     ("engine", &["agents", "evidence"]),
     ("workflows", &["engine"]),

@@ -11,4 +11,5 @@ mod review;
 mod run_command;
 mod runs;
 mod terminal;
+mod verify;
 mod web_app;

@@ -36,7 +36,11 @@ pub(super) fn command<'a>(
     let opened = policy.rules.iter().filter(|(_, access)| **access != Access::Hidden);
     let named = named.map(OsString::as_os_str).chain(opened.map(|(path, _)| path.as_os_str()));
     for entry in named.flat_map(temporary_entries).collect::<BTreeSet<_>>() {
-        add("--ro-bind-try", &[&entry, &entry]);
+        // Mounting a link would show its target a second time, with nothing hidden.
+        match entry.read_link() {
+            Ok(target) => add("--symlink", &[&target, &entry]),
+            Err(_) => add("--ro-bind-try", &[&entry, &entry]),
+        }
     }
 
     let mut covers = Vec::new();

@@ -200,3 +200,26 @@ fn when_watches_run_out_it_polls() {
         events.follow(&review, &before);
     }
 }
+
+/// In a user namespace that maps no user, not even root can pass over a folder's mode.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_folder_that_cannot_be_read_is_listed_with_the_reason() {
+    use std::os::unix::fs::PermissionsExt;
+    let repo = branched();
+    let (launcher, binary) = (repo.beside("muster"), env!("CARGO_BIN_EXE_muster"));
+    install_script(&launcher, &format!(r#"exec unshare --user '{binary}' "$@""#));
+    repo.write("closed/file", "x\n");
+    let set_mode = |mode| {
+        std::fs::set_permissions(repo.path().join("closed"), PermissionsExt::from_mode(mode))
+            .unwrap()
+    };
+    set_mode(0o000);
+    let hub = Hub::on(Muster::new(launcher));
+    let review = hub.open(repo.path());
+    let files = ok(review.get("files?scope=working"))["files"].clone();
+    set_mode(0o755);
+    assert_eq!(files[0]["path"], "closed");
+    assert!(text(&files[0]["problem"]).contains("Permission denied"), "{files}");
+    assert_eq!(ok(review.get("files?scope=working"))["files"][0]["path"], "closed/file");
+}

@@ -20,7 +20,7 @@ fn a_task_comes_back_as_a_checked_branch_and_the_checkout_is_untouched() {
         result["evidence"]["tree"],
         scene.repo.git(&["rev-parse", &format!("{}^{{tree}}", text(&result["branch"]))])
     );
-    assert_eq!(result["evidence"]["checks"][0]["outputTail"], "fixed\n");
+    assert_eq!(result["evidence"]["checks"][0]["output"], "fixed\n");
     assert!(worktree(&run).starts_with(scene.muster.home()));
     assert_eq!(
         (scene.repo.read("sum.txt"), scene.repo.git(&["status", "--porcelain"])),
@@ -96,7 +96,7 @@ fn no_check_and_a_check_that_cannot_run_are_unknown_and_a_slow_one_fails() {
     assert_ended(&scene.reply(&run, "I installed it"), "done", "passed");
 
     let run = scene.run(json!({"check": "echo 'unclosed"}));
-    assert_ne!(run["results"][0]["evidence"]["checks"][0]["outputTail"], "");
+    assert_ne!(run["results"][0]["evidence"]["checks"][0]["output"], "");
 
     scene.configure(json!({"checkSeconds": 1}));
     let run = scene.run(json!({"check": "sleep 600"}));
@@ -118,7 +118,7 @@ fn a_check_gets_a_port_and_no_secret_and_its_servers_end_with_it() {
     assert_ended(&run, "done", "passed");
     assert!(!is_alive(
         &scene.muster,
-        text(&run["results"][0]["evidence"]["checks"][0]["outputTail"]).trim()
+        text(&run["results"][0]["evidence"]["checks"][0]["output"]).trim()
     ));
 }
 
@@ -128,7 +128,7 @@ fn endless_check_output_is_bounded_and_keeps_its_end() {
     let run = scene
         .run(json!({"check": r"yes 'é line' | head -c 20000000; printf '\377 the end'; false"}));
     assert!(
-        text(&run["results"][0]["evidence"]["checks"][0]["outputTail"])
+        text(&run["results"][0]["evidence"]["checks"][0]["output"])
             .ends_with("\u{fffd} the end")
     );
     let entries = scene.entries(&run);

@@ -5,6 +5,7 @@ mod conflicts;
 mod context;
 mod conversation;
 mod crashes;
+mod evidence;
 mod failures;
 mod full_disk;
 mod hand_edits;
@@ -13,6 +14,8 @@ mod merging;
 mod real_agents;
 mod refusals;
 mod reviewing;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod shuffle;
 mod worktrees;
 

@@ -13,7 +13,6 @@ fn a_request_that_cannot_work_is_refused_before_anything_is_made() {
         (json!({"repo": "relative"}), "invalid_target", "absolute"),
         (json!({"workflow": "dance"}), "invalid_request", "single"),
         (json!({"agent": null, "roles": {"judge": "bot"}}), "invalid_request", "no role"),
-        (json!({"trust": "trusted"}), "agent_unavailable", "--trust full"),
         (json!({"model": "--yolo"}), "invalid_request", "dash"),
         (json!({"check": "a\0b"}), "invalid_request", "NUL"),
         (json!({"limits": {"maxMinutes": -1}}), "invalid_request", "maxMinutes"),
