@@ -11,6 +11,10 @@ const DETAILS: RepositoryDetails = {
   uncommittedFiles: 2,
   check: { command: "npm test", source: "package.json", detected: true },
   setup: { command: "npm ci", source: "package-lock.json", detected: true },
+  profiles: [],
+  profile: "standard",
+  sandbox: "off",
+  knownFailures: [],
   trust: "trusted",
   limits: {},
 };

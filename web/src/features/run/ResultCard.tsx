@@ -45,10 +45,12 @@ function Fact({ mark, children }: { mark: Mark; children: ReactNode }) {
 
 function Check({
   runId,
+  stepId,
   check,
   outdated,
 }: {
   runId: string;
+  stepId: string | null | undefined;
   check: CheckOutcome;
   outdated: boolean;
 }) {
@@ -65,15 +67,15 @@ function Check({
   );
   return (
     <Fold summary={summary}>
-      {check.stepId ? (
+      {stepId ? (
         <Transcript
           runId={runId}
-          stepId={check.stepId}
+          stepId={stepId}
           label={`Output of ${check.command}`}
           live={false}
         />
       ) : (
-        <Output text={check.outputTail || "It printed nothing."} />
+        <Output text={check.output || "It printed nothing."} />
       )}
     </Fold>
   );
@@ -103,7 +105,13 @@ export function ResultCard({ run, result }: { run: Run; result: RunResult }) {
           </Fact>
         )}
         {checks.map((check) => (
-          <Check key={check.id} runId={run.id} check={check} outdated={outdated} />
+          <Check
+            key={check.id}
+            runId={run.id}
+            stepId={evidence?.stepId}
+            check={check}
+            outdated={outdated}
+          />
         ))}
         {checks.length === 0 && (
           <Fact mark={NEUTRAL}>

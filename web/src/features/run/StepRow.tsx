@@ -42,7 +42,9 @@ function stepLook(run: Run, { id, kind, status, detail }: Step): Look {
   if (status === "done") return kind === "check" ? { ...plain, word: "Passed" } : plain;
   if (kind !== "check" || status !== "failed") return STATUS_LOOKS[status];
   // Only the last check has an outcome. An earlier one that ran says how "It" ended.
-  const ran = couldNotRun(run.results[0])?.stepId !== id && detail?.startsWith("It ");
+  const [result] = run.results;
+  const ran =
+    !(couldNotRun(result) && result?.evidence?.stepId === id) && detail?.startsWith("It ");
   return ran ? { ...STATUS_LOOKS.failed, word: "Did not pass" } : CANNOT_RUN_LOOK;
 }
 

@@ -21,6 +21,7 @@ import type { ToolKind, ToolStatus } from "@/api/schema.gen";
 import { plainOutput } from "@/text/terminal";
 import { Fold } from "@/ui/Fold";
 import { Markdown } from "@/ui/Markdown";
+import { Sentence } from "@/ui/Sentence";
 import { Badge, type Look, StatusIcon } from "@/ui/Status";
 import type { Row, ToolRow } from "./fold";
 import { ToolInput } from "./ToolInput";
@@ -111,6 +112,12 @@ export function TranscriptRow({ runId, row, live }: Props<Row>) {
       );
     case "output":
       return <Output text={row.text} />;
+    case "stage":
+      return (
+        <p className={styles.stage}>
+          <Sentence text={row.text} />
+        </p>
+      );
     case "tool":
       return <Tool runId={runId} row={row} live={live} />;
     case "thinking":
