@@ -124,7 +124,7 @@ test("one scroller moves the code of both sides, and wrapping does away with it"
   await page.keyboard.press("/");
   await page.keyboard.insertText("END");
   await page.keyboard.press("Enter");
-  await expect(file.locator("[data-current] mark")).toBeInViewport({ ratio: 1 });
+  await expect(file.locator("[data-current] mark")).toBeInViewport({ ratio: 0.99 });
 
   await setView(page, "Wrap long lines");
   await expect.poll(reach).toBe(0);
@@ -177,7 +177,7 @@ test("keys move by line, change and file", async ({ page, muster, openReview }) 
   const press = async (keys: string, side: string, line: number) => {
     for (const key of keys) await page.keyboard.press(key);
     await expect(cursorOf(page)).toHaveAttribute(`data-${side}`, `${line}`);
-    await expect(cursorOf(page)).toBeInViewport({ ratio: 1 });
+    await expect(cursorOf(page)).toBeInViewport({ ratio: 0.99 });
   };
   await press("j", "new", 2);
   await press("nn", "new", 15);

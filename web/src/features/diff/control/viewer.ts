@@ -22,6 +22,9 @@ const SPLIT_FROM_PX = 700;
 const INSET_GUESS_PX = 100;
 const NO_INSETS: SheetInset[] = [];
 
+/** A page's very first rows are drawn plain, which is sooner. A later view must not flash. */
+let pageIsNew = true;
+
 export class Viewer {
   readonly stack: Stack;
   readonly guide: Guide;
@@ -246,7 +249,7 @@ export class Viewer {
     this.frame = frameOf(stack, {
       ...scroller.plan(),
       overscan: this.warm && !flying ? OVERSCAN_PX : 0,
-      hurried: scroller.speed > HURRIED_PX,
+      hurried: scroller.speed > HURRIED_PX || pageIsNew,
       flying: flying && this.pins.length === 0,
       pins: this.pins,
       focused: key && path !== undefined ? { key, sheet: stack.sheetOf(path) } : undefined,
@@ -285,6 +288,7 @@ export class Viewer {
       this.restTimer = undefined;
       this.scroller.speed = 0;
       this.warm = true;
+      pageIsNew = false;
       if (moved) this.act();
       else fitWidth(this.root, this.props.wrap);
     }, REST_MS);

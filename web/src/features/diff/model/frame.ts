@@ -31,7 +31,7 @@ export interface Frame {
   sheets: SheetFrame[];
   insets: InsetFrame[];
   cursor: Cursor | undefined;
-  /** Rows are passing too quickly to be read, so new ones are drawn plain. */
+  /** Nobody is reading yet, or rows pass too quickly for it, so new ones are drawn plain. */
   hurried: boolean;
   /** No row of the last frame is left, so their elements may as well be used again. */
   flying: boolean;
