@@ -8,6 +8,7 @@ import { Badge } from "@/ui/Status";
 import { canWork } from "./choice";
 import { PROVIDER_LOOKS, troubleDetail, useFreshProbe } from "./health";
 import styles from "./ProviderRow.module.css";
+import { sandboxName } from "./trust";
 
 interface Props {
   health: ProviderStatus;
@@ -19,7 +20,9 @@ interface Props {
 export function ProviderRow({ health, name = health.name, actions }: Props) {
   const trouble = !canWork(health);
   const detail = trouble && troubleDetail(health);
-  const facts = [name !== health.name && health.name, health.version].filter(Boolean).join(" ");
+  const program = [name !== health.name && health.name, health.version].filter(Boolean).join(" ");
+  const limits = health.needsFullTrust ? "needs full trust" : sandboxName(health.sandbox);
+  const facts = [program, !trouble && limits].filter(Boolean).join(" · ");
   return (
     <li className={styles.provider} aria-label={name}>
       <div className={styles.name}>

@@ -1,4 +1,4 @@
-import type { Ask, Trust } from "@/api/schema.gen";
+import type { Ask, SandboxLevel, Trust } from "@/api/schema.gen";
 import type { Choice } from "@/ui/Select";
 
 /** From least to most. */
@@ -18,6 +18,16 @@ export const ASK_CHOICES: Choice<Ask>[] = [
   { value: "always", label: "Always", detail: "Whenever its CLI asks, even at full trust" },
   { value: "never", label: "Never", detail: "What its trust does not allow is declined" },
 ];
+
+const SANDBOX_NAMES: Record<SandboxLevel, string | undefined> = {
+  none: undefined,
+  bubblewrap: "bubblewrap sandbox",
+  landlock: "Landlock sandbox",
+  seatbelt: "Seatbelt sandbox",
+};
+
+export const sandboxName = (level: SandboxLevel | null | undefined) =>
+  SANDBOX_NAMES[level ?? "none"];
 
 const rank = (trust: Trust) => TRUST_CHOICES.findIndex(({ value }) => value === trust);
 

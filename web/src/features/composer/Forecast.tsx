@@ -7,6 +7,7 @@ import type { ApiError, Repository, RepositoryDetails, Trust } from "@/api/schem
 import { canWork, lacksTrust } from "@/features/agents/choice";
 import { type AgentWithHealth, PROVIDER_LOOKS, troubleDetail } from "@/features/agents/health";
 import { CheckAgain } from "@/features/agents/ProviderRow";
+import { sandboxName } from "@/features/agents/trust";
 import { useRelink } from "@/features/repositories/actions";
 import { plural } from "@/text/format";
 import { Button, buttonLook } from "@/ui/Button";
@@ -23,6 +24,20 @@ interface ForecastProps {
   contextFiles: number;
 }
 
+const SANDBOX_CLAUSES = {
+  off: "",
+  on: ", in a sandbox",
+  offline: ", in a sandbox with no network",
+};
+
+function checking({ checks, profile, sandbox }: Plan): string {
+  const commands = new Intl.ListFormat("en-GB").format(checks.map((check) => `\`${check}\``));
+  // Of several commands, some may be optional.
+  const verb = checks.length > 1 ? "check the result" : "decides";
+  const depth = profile ? ` The ${profile.name} profile: ${profile.description}` : "";
+  return `, then ${commands} ${verb}${SANDBOX_CLAUSES[sandbox]}.${depth}`;
+}
+
 export function Forecast({ agent, plan, details, contextFiles }: ForecastProps) {
   const uncommitted = plural(details.uncommittedFiles, "uncommitted file");
   return (
@@ -32,10 +47,8 @@ export function Forecast({ agent, plan, details, contextFiles }: ForecastProps) 
       {plan.mayIncludeUncommitted &&
         ` ${plan.uncommitted ? "with" : "without"} your ${uncommitted}`}
       {contextFiles > 0 && `, given ${plural(contextFiles, "context file")}`}
-      {plan.check ? (
-        <>
-          , then <Code>{plan.check}</Code> decides.
-        </>
+      {plan.checks.length > 0 ? (
+        <Sentence text={checking(plan)} />
       ) : (
         ". Nothing will test the result: set a check in Options."
       )}
@@ -102,12 +115,22 @@ export function AgentNotice({
       );
     return (
       <Notice tone="neutral" icon={ShieldAlert} title={`${name} needs full trust`} action={fix}>
-        Muster cannot sandbox an ACP agent, so it could run anything that you can.
+        No sandbox works on this machine, so an ACP agent could run anything that you can.{" "}
+        <Sentence text="`muster doctor` says what to install." />
         {ceiling !== "full" && ` This machine's trust ceiling is ${ceiling}.`}
       </Notice>
     );
   }
-  if (trust !== "full") return null;
+  if (trust !== "full") {
+    const sandbox = sandboxName(health.sandbox);
+    if (!sandbox) return null;
+    return (
+      <p className="muted">
+        {name} runs in a {sandbox}. It has the network, and writes only its worktree and its own
+        folders.
+      </p>
+    );
+  }
   return (
     <p className={styles.warning} role="status">
       <ShieldAlert />

@@ -10,6 +10,7 @@ import {
 import { type RefObject, useEffect, useRef, useState } from "react";
 import type { Run, Step, StepKind } from "@/api/schema.gen";
 import { useNow } from "@/browser/time";
+import { sandboxName } from "@/features/agents/trust";
 import { Transcript } from "@/features/transcript/Transcript";
 import { formatCost, formatDuration, formatTokens } from "@/text/format";
 import { Fold } from "@/ui/Fold";
@@ -17,7 +18,7 @@ import { Code, Sentence } from "@/ui/Sentence";
 import { type Look, StatusIcon } from "@/ui/Status";
 import { isUnderWay, stepMs } from "./conversation";
 import { couldNotRun } from "./evidence";
-import { CANNOT_RUN_LOOK, STATUS_LOOKS } from "./looks";
+import { CANNOT_RUN_LOOK, isRechecking, STATUS_LOOKS } from "./looks";
 import styles from "./Thread.module.css";
 
 const KINDS: Record<StepKind, { word: string; icon: LucideIcon; worthWatching: boolean }> = {
@@ -44,7 +45,9 @@ function stepLook(run: Run, { id, kind, status, detail }: Step): Look {
   // Only the last check has an outcome. An earlier one that ran says how "It" ended.
   const [result] = run.results;
   const ran =
-    !(couldNotRun(result) && result?.evidence?.stepId === id) && detail?.startsWith("It ");
+    result?.evidence?.stepId === id
+      ? run.verdict === "failed" || !couldNotRun(result)
+      : /^It |On the base, it runs\.$/.test(detail ?? "");
   return ran ? { ...STATUS_LOOKS.failed, word: "Did not pass" } : CANNOT_RUN_LOOK;
 }
 
@@ -58,7 +61,9 @@ interface Props {
 export function StepRow({ run, step, following }: Props) {
   const live = isUnderWay(step);
   const endedTheRun = run.cause === "setup_failed" && step === run.steps.at(-1);
-  const watch = endedTheRun || (step.status === "running" && KINDS[step.kind].worthWatching);
+  // Opening for a recheck would push away the card that the person is reading.
+  const worthWatching = KINDS[step.kind].worthWatching && !isRechecking(run);
+  const watch = endedTheRun || (step.status === "running" && worthWatching);
   const [open, setOpen] = useState(watch);
   const touched = useRef(false);
   const now = useNow(live ? 1000 : null);
@@ -75,6 +80,7 @@ export function StepRow({ run, step, following }: Props) {
   const tokens = step.usage ? step.usage.inputTokens + step.usage.outputTokens : 0;
   const facts = [
     look.word,
+    sandboxName(step.sandbox),
     tokens > 0 && formatTokens(tokens),
     step.usage?.costUsd && formatCost(step.usage.costUsd),
     (step.endedAt || live) && formatDuration(stepMs(step, now)),
