@@ -1,6 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
+import type { Run } from "@/api/schema.gen";
 import { audit } from "./support/audit";
 import { FIX, FIXED_MONEY } from "./support/billing";
 import { diffOf, listed, listedFile, makeShop, TAXED_CART } from "./support/shop";
@@ -91,7 +92,7 @@ test("a run is watched as it works, and comments send it back to work", async ({
 }) => {
   const [started, finish] = [muster.gate("started"), muster.gate("finish")];
   const second = [{ write: { path: "src/money.js", text: `${FIXED_MONEY}// Half up.\n` } }];
-  await openRun({ turns: [[started.wait, ...FIX, finish.wait], second] });
+  const { id } = await openRun({ turns: [[started.wait, ...FIX, finish.wait], second] });
   await page.getByRole("link", { name: "Watch the changes" }).click();
   await expect(page.getByText("The agent's edits appear here as it makes them.")).toBeVisible();
   started.open();
@@ -128,6 +129,11 @@ test("a run is watched as it works, and comments send it back to work", async ({
   await audit(page, "review-turn");
   await page.keyboard.press("Escape");
   await expect(region(page, "Result")).toBeVisible();
+
+  const { results } = await muster.api<Run>("GET", `runs/${id}`);
+  await page.goto(muster.url(`/reviews/${results[0]?.reviewId}?filter=money`));
+  await expect(page).toHaveURL(new RegExp(`/runs/${id}/review`));
+  await expect(listed(page)).toHaveText([/money/]);
 });
 
 test("a plain folder is browsed live, with comments, and nothing in it runs", async ({

@@ -39,8 +39,7 @@ test("scopes, refs and commits are compared, and Back undoes each", async ({
   await button(page, /^Commit \w{7}$/).click();
   expectedErrors.push(/400.*nowhere/);
   await dialog.getByRole("combobox", { name: "Base" }).fill("nowhere");
-  await page.keyboard.press("Tab");
-  await button(dialog, "Compare").click();
+  await page.keyboard.press("Enter");
   await expect(dialog.getByRole("alert")).toContainText("nowhere");
   await dialog.getByRole("combobox", { name: "Base" }).fill("feature~1");
   await page.keyboard.press("Tab");

@@ -5,7 +5,7 @@ import type { Page } from "@playwright/test";
 import type { Run } from "@/api/schema.gen";
 import { BILLING, FIX } from "./support/billing";
 import { fileOf } from "./support/diff";
-import { expect, expectStatus, test } from "./support/test";
+import { expect, expectStatus, region, test } from "./support/test";
 
 const IMAGES = resolve(import.meta.dirname, "../../docs/images");
 const TASK =
@@ -13,7 +13,7 @@ const TASK =
 
 async function shoot(page: Page, name: string) {
   // Until the code has its colours.
-  await expect(page.locator("[data-code] span", { hasText: /^return$/ }).first()).toBeVisible();
+  await expect(page.locator("[data-code] span", { hasText: "return" }).first()).toBeVisible();
   await page.evaluate(() => document.fonts.ready);
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
@@ -33,8 +33,8 @@ test("a run and its review in both themes", async ({ page, muster, visit }) => {
       note("NOTES.md"),
     ],
   });
-  async function reach(status: Run["status"], task: string, repo: string) {
-    const { id } = await muster.startRun({ task, repo, ask: "always" });
+  async function reach(status: Run["status"], task: string, repo: string, profile?: string) {
+    const { id } = await muster.startRun({ task, repo, profile, ask: "always" });
     await expect.poll(() => muster.api("GET", `runs/${id}`)).toMatchObject({ status });
     return id;
   }
@@ -46,12 +46,13 @@ test("a run and its review in both themes", async ({ page, muster, visit }) => {
   );
   await reach("done", "Speed up the pricing page", website);
   await reach("waiting", "Upgrade the image pipeline", website);
-  const id = await reach("done", TASK, billing);
+  const id = await reach("done", TASK, billing, "thorough");
   await reach("running", "Export invoices as CSV", billing);
 
   await page.setViewportSize({ width: 1440, height: 820 });
   await visit(`/runs/${id}?panel=changes`);
   await expectStatus(page, "Done");
+  await expect(region(page, "Evidence")).toContainText("Verified");
   await expect(fileOf(page, "src/invoice.js")).toContainText("percentOf");
   await shoot(page, "run");
 

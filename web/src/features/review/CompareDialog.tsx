@@ -36,12 +36,17 @@ interface RefProps {
 
 function RefField({ label, value, placeholder, choices, onChange }: RefProps) {
   const refs = choices ? [...choices.branches, ...choices.remoteBranches, ...choices.tags] : [];
-  const typed = value.trim().toLowerCase();
+  const typed = value.trim();
+  // Enter takes the first, so a whole name goes before those that merely hold it.
+  const suggestions = new Set([
+    ...refs.filter((ref) => ref === typed),
+    ...refs.filter((ref) => ref.toLowerCase().includes(typed.toLowerCase())),
+  ]);
   return (
     <Field label={label}>
       <Suggest
         value={value}
-        suggestions={[...new Set(refs)].filter((ref) => ref.toLowerCase().includes(typed))}
+        suggestions={[...suggestions]}
         placeholder={placeholder}
         none="No branch or tag has that name. A commit or a ref such as HEAD~2 works too."
         onType={onChange}
