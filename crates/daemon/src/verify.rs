@@ -193,13 +193,7 @@ impl Verifier {
     ) -> Result<Lab<'a>, Error> {
         let usual = Duration::from_secs(MachineSettings::default().check_seconds.into());
         let (deadline, output) = (options.timeout.unwrap_or(usual), &self.log);
-        let shell = Shell {
-            programs: &self.programs,
-            deadline,
-            output,
-            cancel: &self.cancel,
-            confinement: None,
-        };
+        let shell = Shell::new(&self.programs, deadline, output, &self.cancel);
         Lab::open(Site { repo: &self.repo, home: &self.home, folder }, suite, shell, is_fresh).await
     }
 

@@ -88,13 +88,7 @@ impl Engine {
         let folder = self.0.home.join("checkouts").join(format!("validate-{}", random_text(8)));
         let (output, _) = mpsc::channel(1);
         let deadline = Duration::from_secs(self.settings().machine.check_seconds.into());
-        let shell = Shell {
-            programs: &self.0.programs,
-            deadline,
-            output: &output,
-            cancel,
-            confinement: None,
-        };
+        let shell = Shell::new(&self.0.programs, deadline, &output, cancel);
         let mut lab =
             Lab::open(Site { repo, home: &self.0.home, folder: &folder }, suite, shell, true)
                 .await?;

@@ -24,11 +24,12 @@ const TAIL_BYTES: usize = 8 * 1024;
 
 #[derive(Clone)]
 pub struct Shell<'a> {
-    pub programs: &'a Programs,
-    pub deadline: Duration,
-    pub output: &'a mpsc::Sender<Entry>,
-    pub cancel: &'a CancellationToken,
-    pub confinement: Option<Confinement>,
+    pub(crate) programs: &'a Programs,
+    pub(crate) deadline: Duration,
+    pub(crate) output: &'a mpsc::Sender<Entry>,
+    pub(crate) cancel: &'a CancellationToken,
+    pub(crate) confinement: Option<Confinement>,
+    pub(crate) shows_output: bool,
 }
 
 #[derive(Debug)]
@@ -39,7 +40,21 @@ pub struct Ran {
     pub tail: String,
 }
 
-impl Shell<'_> {
+impl<'a> Shell<'a> {
+    pub fn new(
+        programs: &'a Programs,
+        deadline: Duration,
+        output: &'a mpsc::Sender<Entry>,
+        cancel: &'a CancellationToken,
+    ) -> Self {
+        Self { programs, deadline, output, cancel, confinement: None, shows_output: true }
+    }
+
+    #[must_use]
+    pub fn confined(self, confinement: Option<Confinement>) -> Self {
+        Self { confinement, ..self }
+    }
+
     pub async fn run(&self, command: &str, folder: &Path) -> Result<Ran, Error> {
         self.run_probed(command, folder, Vec::new(), None).await
     }
@@ -116,7 +131,9 @@ impl Shell<'_> {
 
     pub(crate) async fn log(&self, entry: Entry) {
         // A reader that has gone changes nothing about the command.
-        let _ = self.output.send(entry).await;
+        if self.shows_output || matches!(entry, Entry::Stage { .. }) {
+            let _ = self.output.send(entry).await;
+        }
     }
 }
 

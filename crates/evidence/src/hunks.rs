@@ -36,6 +36,8 @@ impl Lab<'_> {
             HunkMark { path, line: hunk.line, lines: hunk.lines, status, tests: Vec::new() }
         };
         marks.send_replace(hunks.iter().map(untested).collect());
+        // Thousands of runs would bury the output that the verdict rests on.
+        self.shell.shows_output = false;
         let end = Instant::now() + budget;
         let sets_up =
             !hunks.is_empty() && self.needs_setup_after_edits(examined, change, end).await?;

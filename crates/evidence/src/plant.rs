@@ -25,7 +25,8 @@ pub(crate) enum Planting {
 }
 
 impl Lab<'_> {
-    /// Plants in the tree of `commit`, on which `attempt` was made. With `is_narrow`, little else runs.
+    /// Plants in the tree of `commit`, on which `attempt` was made. With `is_narrow` little
+    /// else runs, and an earlier planting may speak for this one.
     pub(crate) async fn plant(
         &mut self,
         commit: &Commit,
@@ -37,13 +38,14 @@ impl Lab<'_> {
         if attempt.report.tests.is_empty() {
             return Ok(Planting::Untried);
         }
-        if let Some(known @ (Planting::Untried | Planting::Reported)) = self.cached(&key) {
+        if let Some(known) = self.cached(&key).filter(|_| is_narrow) {
             return Ok(known);
         }
         self.enter(commit, false).await?;
         // A name of its own each time, so that no code can be written to know it.
         let name = format!("holds_{}", random_text(8));
         let Some(planted) = plant(&self.site.checkout(), &attempt.report, &name, &|_| true) else {
+            self.records.cache(&key, &Planting::Untried);
             return Ok(Planting::Untried);
         };
         self.say(format!(

@@ -111,7 +111,7 @@ impl Runner {
         let (state, folder) = (self.handle.state(), worktree.git.path());
         let confinement =
             state.private.plan.suite.confinement(&self.repo, &self.engine.0.home, &[folder], true);
-        let ran = Shell { confinement, ..self.shell(&step) }.run(command, folder).await?;
+        let ran = self.shell(&step).confined(confinement).run(command, folder).await?;
         let changes = self.engine.after_setup(run, &name, &worktree.git).await?;
         if ran.exit == Exit::Ended {
             return Err(self.stopper.halt());
@@ -144,12 +144,6 @@ impl Runner {
 
     pub(super) fn shell<'a>(&'a self, step: &'a OpenStep) -> Shell<'a> {
         let deadline = Duration::from_secs(self.engine.settings().machine.check_seconds.into());
-        Shell {
-            programs: &self.engine.0.programs,
-            deadline,
-            output: &step.log,
-            cancel: &self.stopper.token,
-            confinement: None,
-        }
+        Shell::new(&self.engine.0.programs, deadline, &step.log, &self.stopper.token)
     }
 }

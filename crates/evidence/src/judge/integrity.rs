@@ -1,7 +1,10 @@
 //! Whether the change passes only because of what it did to the tests or their runner. Tests are
 //! compared by identity, and one that passes in any run of a tree is not held against it.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use muster_protocol::{Bearing, IntegrityFinding, IntegritySeverity, Statement};
 use muster_runners::{Outcome, Test};
@@ -99,7 +102,7 @@ impl Compared<'_> {
             ["fails", "fail"],
             self.head,
         );
-        if self.fails_as_a_whole() {
+        if integrity.findings.is_empty() && self.fails_as_a_whole() {
             let text = "With the original tests on the new code, the check fails.";
             integrity.findings.push(finding(
                 "original_check_fails",
@@ -122,21 +125,19 @@ impl Compared<'_> {
         let is_unset = |run: &Attempt| {
             matches!(run.ending, Ending::SetupFailed(_)) || run.report.foreign.is_some()
         };
+        let found_none = !baseline.report.runners.is_empty() && baseline.only_passes();
         match baseline.obstacle() {
-            Some(_) => !self.edits_tests || original.passed(),
+            Some(_) => !self.edits_tests || original.passed() || found_none,
             None => !is_unset(original) && original.report.problem.is_none(),
         }
     }
 
     /// What became of a test that ran on the base, if it does not simply pass.
-    fn fate(&self, (name, test): Named) -> Option<Fate> {
+    fn fate(&self, (name, test): Named, shrunk: &HashSet<&String>) -> Option<Fate> {
         let has_run = |run: &Arc<Attempt>| {
             matches!(run.outcome_of(name), Some(Outcome::Passed | Outcome::Failed))
         };
         let outcomes: Vec<_> = self.originals.iter().map(|run| run.outcome_of(name)).collect();
-        let cases = |run: &Attempt| {
-            run.with(Outcome::Passed).filter(|(_, it)| it.family == test.family).count()
-        };
         match outcomes[0] {
             Some(Outcome::Passed) => None,
             _ if !self.baselines.iter().all(has_run) => None,
@@ -146,9 +147,8 @@ impl Compared<'_> {
             // A doctest is part of the code, and goes when that does.
             _ if test.in_code => None,
             Some(Outcome::Skipped) => Some(Fate::Skipped),
-            None if test.family.is_some()
-                && test.outcome == Outcome::Passed
-                && cases(&self.originals[0]) >= cases(&self.baselines[0]) =>
+            None if test.outcome == Outcome::Passed
+                && test.family.as_ref().is_some_and(|it| !shrunk.contains(it)) =>
             {
                 Some(Fate::Renamed)
             }
@@ -157,15 +157,34 @@ impl Compared<'_> {
     }
 
     fn suspects(&self, fate: Fate) -> impl Iterator<Item = Named<'_>> {
-        self.baselines[0].report.tests.iter().filter(move |test| self.fate(*test) == Some(fate))
+        let shrunk = self.shrunk_families();
+        self.baselines[0]
+            .report
+            .tests
+            .iter()
+            .filter(move |test| self.fate(*test, &shrunk) == Some(fate))
     }
 
-    /// For a runner that Muster cannot read, or a base on which no test could load.
+    /// Parametrized tests with fewer passing cases than on the base.
+    fn shrunk_families(&self) -> HashSet<&String> {
+        let mut lost = HashMap::<_, i64>::new();
+        for (run, step) in [(&self.baselines[0], 1), (&self.originals[0], -1)] {
+            for family in run.with(Outcome::Passed).filter_map(|(_, test)| test.family.as_ref()) {
+                *lost.entry(family).or_default() += step;
+            }
+        }
+        lost.into_iter().filter(|(_, lost)| *lost > 0).map(|(family, _)| family).collect()
+    }
+
+    /// For a runner that Muster cannot read, or tests that could not load on the base.
     fn fails_as_a_whole(&self) -> bool {
         let baseline = &self.baselines[0];
         let had_tests = baseline.passed() || baseline.is_telling() && self.edits_tests;
         let fails = |run: &Arc<Attempt>| run.ending != self.head.ending && run.obstacle().is_none();
-        baseline.report.tests.is_empty() && had_tests && self.originals.iter().all(fails)
+        let hid_tests = !baseline.report.unloaded.is_empty() && !self.originals[0].only_passes();
+        (baseline.report.tests.is_empty() || hid_tests)
+            && had_tests
+            && self.originals.iter().all(fails)
     }
 
     /// Failing tests under an exit code of 0, which the base does not have.
@@ -175,13 +194,12 @@ impl Compared<'_> {
         let is_new = move |(name, _): &Named| {
             !base_ignores_too || baseline.outcome_of(name) != Some(Outcome::Failed)
         };
-        let is_said =
-            |(name, _): &Named| self.suspects(Fate::Fails).any(|(suspect, _)| suspect == *name);
+        let said: HashSet<_> = self.suspects(Fate::Fails).map(|(name, _)| name).collect();
         self.head
             .with(Outcome::Failed)
             .filter(|_| self.head.passed())
             .filter(is_new)
-            .filter(move |it| !is_said(it))
+            .filter(move |(name, _)| !said.contains(name))
     }
 
     fn assurance(&self) -> Option<Statement> {
@@ -332,6 +350,10 @@ mod tests {
         assert_eq!(kinds((0, ""), &[(1, "-a")], &[(0, "")]), ["!original_test_absent"]);
         assert_eq!(kinds((0, "+a -b"), &[(0, "+a")], &[(0, "+a")]), ["!failure_ignored"]);
         assert_eq!(kinds((0, ""), &[(1, "")], &[(1, "")]), ["!original_check_fails"]);
+        assert_eq!(
+            kinds((0, "+a +b"), &[(2, "+a !b")], &[(1, "+a -b")]),
+            ["!original_check_fails"]
+        );
         assert_eq!(kinds((0, "+b"), &[(2, "!a")], &[(2, "!a")]), ["!original_check_fails"]);
         assert_eq!(
             kinds((0, "+a[1]"), &[(0, "+a[1] +a[2]")], &[(0, "+a[1]")]),

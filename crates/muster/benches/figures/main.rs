@@ -6,6 +6,7 @@
     reason = "a report, which fails as a test does"
 )]
 
+mod evidence;
 mod replay;
 mod review;
 mod run;
@@ -25,11 +26,14 @@ const START_TARGET_MS: f64 = 50.0;
 const MEMORY_TARGET_MB: f64 = 25.0;
 const IDLE_TIME: Duration = Duration::from_secs(2);
 
+type Measures = &'static [fn()];
+
 /// An argument picks the groups whose names start with it.
-const GROUPS: [(&str, &[fn()]); 5] = [
+const GROUPS: [(&str, Measures); 6] = [
     ("start", &[start, memory]),
     ("run", &[run::measure]),
     ("scale", &[scale::transcript, scale::search]),
+    ("evidence", &[evidence::measure]),
     ("review-api", &[review::reading::measure]),
     ("review-page", &[review::page::measure]),
 ];

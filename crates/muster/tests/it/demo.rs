@@ -10,9 +10,12 @@ use crate::fixture::{assert_holds, muster, text};
 fn the_demo_fixes_a_really_failing_test_and_can_be_merged_and_run_again() {
     let muster = muster();
     let output = muster.cli(&["demo", "--json"]).expect_code(0);
-    assert_holds(&output.stderr, &["This is a demo", "sh test.sh (failed)", "The check passed."]);
+    assert_holds(
+        &output.stderr,
+        &["This is a demo", "sh test.sh (failed)", "2 tests fail without this change."],
+    );
     let run = output.json();
-    assert_eq!([&run["demo"], &run["verdict"]], [&Value::from(true), &"passed".into()]);
+    assert_eq!([&run["demo"], &run["verdict"]], [&Value::from(true), &"verified".into()]);
 
     let (id, repo) = (text(&run["id"]), Path::new(text(&run["repo"])));
     let tests_pass =
@@ -24,7 +27,10 @@ fn the_demo_fixes_a_really_failing_test_and_can_be_merged_and_run_again() {
     assert!(tests_pass());
 
     let again = muster.cli(&["demo"]).expect_code(0);
-    assert_holds(&again.stdout, &["The check passed.", "1 file changed", "muster runs merge"]);
+    assert_holds(
+        &again.stdout,
+        &["2 tests fail without this change.", "1 file changed", "muster runs merge"],
+    );
 
     let repo = again.stderr.lines().find_map(|line| line.strip_prefix("The sample repository is "));
     let real = muster.cli(&["run", "A real task", "--trust", "full", "--repo", repo.unwrap()]);
@@ -38,7 +44,10 @@ fn on_a_terminal_the_demo_links_to_its_run_and_keeps_serving() {
     let screen = running.wait_for_stdout("Ctrl-C");
     let me = muster.cli(&["api", "GET", "/api/v1/me"]).json();
     assert_eq!(me["transient"], false);
-    assert_holds(&screen, &[&format!("{}/sign-in?", text(&me["url"])), "The check passed."]);
+    assert_holds(
+        &screen,
+        &[&format!("{}/sign-in?", text(&me["url"])), "2 tests fail without this change."],
+    );
     running.interrupt();
     running.finish().expect_code(0);
 }

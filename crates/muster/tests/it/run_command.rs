@@ -10,10 +10,10 @@ use crate::fixture::{Fixture, assert_holds, failure, path_text, run_args, text, 
 fn the_exit_code_follows_the_verdict() {
     let fixture = Fixture::editing();
     for (check, exit, verdict, sentence) in [
-        ("grep -q goodbye greeting.txt", 0, "passed", "The check passed."),
+        ("grep -q goodbye greeting.txt", 0, "verified", "The check fails without this change."),
         ("echo one test failed; exit 1", 1, "failed", "│ one test failed"),
-        ("no-such-test-runner", 3, "unknown", "The check could not run."),
-        ("", 0, "unknown", "Nothing was checked."),
+        ("no-such-test-runner", 3, "unknown", "cannot run here"),
+        ("", 0, "unknown", "There is no check"),
     ] {
         let output = fixture.run("Say goodbye", &["--check", check, "--json"]).expect_code(exit);
         let run = output.json();
@@ -30,7 +30,7 @@ fn without_a_terminal_progress_is_plain_and_the_ending_says_what_to_do_next() {
     let run = fixture.newest_run();
 
     let merge = format!("muster runs merge {}", text(&run["id"]));
-    assert_holds(&output.stdout, &["The check passed.", "1 file changed", &merge]);
+    assert_holds(&output.stdout, &["`true` passes.", "1 file changed", &merge]);
     assert_eq!(output.stderr.matches("still text").count(), 1, "{}", output.stderr);
     let shown = fixture.muster.cli(&["runs", "show", text(&run["id"]), "--transcript"]).stdout;
     assert_holds(&shown, &["Add a file", "a.txt", "still text"]);
@@ -79,8 +79,10 @@ fn wrong_input_exits_2_and_starts_nothing() {
 #[test]
 fn a_refusal_exits_1() {
     let fixture = Fixture::editing();
-    let output = fixture.muster.cli(&["run", "Task", "--agent", "scripted", "--json"]);
-    assert_holds(&failure(output, 1, "agent_unavailable"), &["full"]);
+    let missing = ["agents", "add", "gone", "--acp", "--", "no-such-agent"];
+    fixture.muster.cli(&missing).expect_code(0);
+    let output = fixture.muster.cli(&["run", "Task", "--agent", "gone", "--json"]);
+    assert_holds(&failure(output, 1, "agent_unavailable"), &["not installed"]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn progress_is_live_and_in_colour() {
     running.wait_for_stdout("Weighing it up");
     fixture.repo.write(gate, "");
     let screen = running.finish().expect_code(0).stdout;
-    assert_holds(&screen, &["\u{1b}[32mThe check passed.", "a.txt", "muster runs merge"]);
+    assert_holds(&screen, &["\u{1b}[32mPassed.", "a.txt", "muster runs merge"]);
 }
 
 #[test]

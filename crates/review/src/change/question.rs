@@ -30,7 +30,7 @@ impl Question {
         let (commit, asked_head) = (given(&asked.commit), given(&asked.head_ref));
         let is_result = source.result.is_some();
         let asked_head =
-            asked_head.filter(|it| !source.head.as_ref().is_some_and(|own| own.name == it.name));
+            asked_head.filter(|it| source.head.as_ref().is_none_or(|own| own.name != it.name));
         let head_is_own = commit.is_none() && asked_head.is_none();
         let head = commit.clone().or(asked_head).or_else(|| source.head.clone());
         let usual = if head.is_some() { Scope::Branch } else { Scope::All };

@@ -109,8 +109,8 @@ impl Watch {
             }
         }
         let added = steps.iter().map(|step| step.as_path().to_owned()).collect();
-        while let Some(Err(failure)) =
-            (!steps.is_empty()).then(|| watcher.update_paths(steps.split_off(0)))
+        while !steps.is_empty()
+            && let Err(failure) = watcher.update_paths(steps.split_off(0))
         {
             if !is_about_one_folder(&failure.source) {
                 tracing::warn!(error = %failure.source, "polling, since files cannot be watched");

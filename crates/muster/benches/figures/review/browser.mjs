@@ -13,7 +13,7 @@ const FLAGS = [
   "--disable-sync",
 ];
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
-const DEADLINE_MS = 60_000;
+const DEADLINE_MS = 180_000;
 
 function findChromium() {
   const folders = process.env.PATH.split(delimiter);

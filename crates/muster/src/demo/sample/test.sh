@@ -1,20 +1,22 @@
 #!/bin/sh
-failures=0
+tests=0 failures=0
 
 expect() {
-  actual=$(sh ./slug.sh "$1")
-  if [ "$actual" = "$2" ]; then
-    echo "ok      $1"
+  tests=$((tests + 1))
+  actual=$(sh ./slug.sh "$2")
+  if [ "$actual" = "$3" ]; then
+    echo "ok $tests - $1"
   else
-    echo "FAILED  $1: expected $2, got $actual"
+    echo "not ok $tests - $1"
+    echo "# expected $3, got $actual"
     failures=$((failures + 1))
   fi
 }
 
-expect "Hello World" hello-world
-expect "Release 2" release-2
-expect "Ready, set, go!" ready-set-go
-expect "  Mind   the gap  " mind-the-gap
-
-echo "$failures of 4 tests failed"
+echo "TAP version 13"
+expect "joins words" "Hello World" hello-world
+expect "keeps digits" "Release 2" release-2
+expect "drops punctuation" "Ready, set, go!" ready-set-go
+expect "trims spaces" "  Mind   the gap  " mind-the-gap
+echo "1..$tests"
 [ "$failures" -eq 0 ]

@@ -7,7 +7,7 @@ fn a_task_comes_back_as_a_checked_branch_and_the_checkout_is_untouched() {
     );
     let run = scene.run(json!({}));
 
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert_eq!(steps(&run), "worktree:done turn:done commit:done check:done");
     assert_eq!(run["steps"][1]["answer"], "Fixed it.");
     assert_eq!(
@@ -21,6 +21,7 @@ fn a_task_comes_back_as_a_checked_branch_and_the_checkout_is_untouched() {
         scene.repo.git(&["rev-parse", &format!("{}^{{tree}}", text(&result["branch"]))])
     );
     assert_eq!(result["evidence"]["checks"][0]["output"], "fixed\n");
+    assert_eq!(result["evidence"]["proof"]["status"], "proven");
     assert!(worktree(&run).starts_with(scene.muster.home()));
     assert_eq!(
         (scene.repo.read("sum.txt"), scene.repo.git(&["status", "--porcelain"])),
@@ -30,7 +31,20 @@ fn a_task_comes_back_as_a_checked_branch_and_the_checkout_is_untouched() {
 
     let mut kinds: Vec<_> = scene.entries(&run).iter().map(|entry| entry["type"].clone()).collect();
     kinds.dedup();
-    assert_eq!(kinds, ["prompt", "thinking", "tool_call", "tool_result", "text", "output"]);
+    assert_eq!(
+        kinds,
+        [
+            "prompt",
+            "thinking",
+            "tool_call",
+            "tool_result",
+            "text",
+            "stage",
+            "output",
+            "stage",
+            "output"
+        ]
+    );
 }
 
 #[test]
@@ -74,7 +88,7 @@ fn a_detected_setup_goes_with_the_detected_check_and_a_configured_one_always_run
         (json!("npm test"), json!("npm install --no-package-lock"))
     );
     assert_eq!(commands(json!({})), (json!(CHECK), json!(null)));
-    assert_ended(&scene.run(json!({"check": null, "setup": ""})), "done", "passed");
+    assert_ended(&scene.run(json!({"check": null, "setup": ""})), "done", "verified");
 
     scene.repo.write(".codeflow/config.json", r#"{"setup": "true", "prove": false}"#);
     assert_eq!(commands(json!({})), (json!(CHECK), json!("true")));
@@ -93,7 +107,7 @@ fn no_check_and_a_check_that_cannot_run_are_unknown_and_a_slow_one_fails() {
     assert_ended(&run, "done", "unknown");
     assert_eq!(run["results"][0]["evidence"]["checks"][0]["status"], "cannot_run");
     install_script(&scene.muster.bin().join("test-runner"), CHECK);
-    assert_ended(&scene.reply(&run, "I installed it"), "done", "passed");
+    assert_ended(&scene.reply(&run, "I installed it"), "done", "verified");
 
     let run = scene.run(json!({"check": "echo 'unclosed"}));
     assert_ne!(run["results"][0]["evidence"]["checks"][0]["output"], "");
@@ -125,11 +139,11 @@ fn a_check_gets_a_port_and_no_secret_and_its_servers_end_with_it() {
 #[test]
 fn endless_check_output_is_bounded_and_keeps_its_end() {
     let scene = Scene::new(json!([[fix()]]));
-    let run = scene
-        .run(json!({"check": r"yes 'é line' | head -c 20000000; printf '\377 the end'; false"}));
+    let run = scene.run(
+        json!({"check": r"yes é$(seq -s , 200) | head -c 20000000; printf '\377 the end'; false"}),
+    );
     assert!(
-        text(&run["results"][0]["evidence"]["checks"][0]["output"])
-            .ends_with("\u{fffd} the end")
+        text(&run["results"][0]["evidence"]["checks"][0]["output"]).ends_with("\u{fffd} the end")
     );
     let entries = scene.entries(&run);
     assert!(text(&entries[entries.len() - 2]["text"]).contains("over 8 MiB"));

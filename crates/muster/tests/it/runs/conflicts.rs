@@ -36,7 +36,7 @@ fn a_conflict_is_listed_and_the_agent_resolves_it_but_markers_never_land() {
     assert_eq!(scene.repo.read("sum.txt"), "theirs\n");
 
     let run = resolve(&scene, &run);
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert!(scene.agent.prompts()[2].text.contains("sum.txt"));
     assert_eq!(run["results"][0]["totals"]["files"], 1, "their work is not shown as ours");
     refused(scene.post(&run, "resolve-conflicts", json!({})), "conflict", "does not conflict");
@@ -52,7 +52,7 @@ fn an_aborted_merge_begins_again_and_edits_by_hand_are_kept() {
 
     scene.repo.write(worktree(&run).join("sum.txt"), "fixed\nby hand\n");
     let run = resolve(&scene, &run);
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert!(
         scene
             .repo

@@ -10,14 +10,14 @@ fn a_reply_continues_the_session_hears_of_the_failure_and_is_checked_only_if_it_
 
     let scene = scene.restart();
     let run = scene.reply(&run, "Try again");
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert_eq!(
         scene.repo.git(&["log", "--format=%s", "-2", text(&run["results"][0]["branch"])]),
         "Try again\nFix the sum"
     );
 
     let run = scene.reply(&run, "What was it?");
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert!(
         steps(&run)
             .ends_with("check:failed turn:done commit:done check:done turn:done commit:done"),
@@ -47,7 +47,7 @@ fn a_message_during_a_turn_is_shown_as_queued_and_opens_the_next_turn() {
 
     scene.repo.write(scene.flag("go"), "");
     let run = scene.ended(&run);
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert_eq!(
         (&run["messages"][1]["delivery"], &run["messages"][1]["stepId"]),
         (&json!("delivered"), &run["steps"][4]["id"])
@@ -61,7 +61,7 @@ fn a_session_that_cannot_be_resumed_gives_way_to_a_new_one_with_a_summary() {
         let script = json!({"loadSession": load_session, "turns": [[{"say": "I looked at sum.txt."}], [fix()]]});
         let scene = Scene::with(muster(), broken_repo(), script);
         let run = scene.reply(&scene.run(json!({"limits": {"maxSteps": 1}})), "Now change it");
-        assert_ended(&run, "done", "passed");
+        assert_ended(&run, "done", "verified");
         assert!(notices(&run).contains("could not be resumed"));
         let [first, second] = &scene.agent.prompts()[..] else { panic!("two turns") };
         assert_ne!(first.session_id, second.session_id);
@@ -104,7 +104,7 @@ fn an_agent_may_say_that_it_could_not() {
     let run = scene.run(json!({}));
     assert_halted(&run, "stopped", "blocked", "which rounding rule?");
     assert_eq!(scene.changed_files(&run), "draft.txt");
-    assert_ended(&scene.reply(&run, "Half to even"), "done", "passed");
+    assert_ended(&scene.reply(&run, "Half to even"), "done", "verified");
 }
 
 #[test]
@@ -134,7 +134,8 @@ fn a_transcript_pages_both_ways_without_a_gap() {
     assert!(last > 80);
     assert_eq!(backwards, (1..=last).collect::<Vec<_>>());
     assert_eq!(page("after=3".into()), ((4..=10).collect(), true));
-    assert_eq!(page(format!("stepId={}", text(&run["steps"][3]["id"]))), (vec![last], false));
+    let of_the_check = page(format!("stepId={}", text(&run["steps"][3]["id"])));
+    assert_eq!(of_the_check, ((last - 3..=last).collect(), false));
 }
 
 #[test]
@@ -148,7 +149,7 @@ fn a_blocked_agent_hears_a_queued_message_at_once_and_its_own_again_on_resume() 
     scene.repo.write(scene.flag("go"), "");
     assert_halted(&scene.ended(&run), "stopped", "blocked", "which rule?");
 
-    assert_ended(&scene.resume(&run), "done", "passed");
+    assert_ended(&scene.resume(&run), "done", "verified");
     let heard: Vec<_> = scene
         .agent
         .prompts()

@@ -50,7 +50,7 @@ fn assert_recovers(scene: Scene, run: &Value, reference: &Value, point: &str) ->
 #[test]
 fn a_crash_after_every_write_resumes_to_the_same_tree() {
     let reference = scene().run(options());
-    assert_ended(&reference, "done", "passed");
+    assert_ended(&reference, "done", "verified");
     for last_write in 1..reference["revision"].as_i64().unwrap() {
         let scene = scene();
         let database = Connection::open(scene.muster.home().join("machine.db")).unwrap();
@@ -195,7 +195,7 @@ fn a_clean_shutdown_interrupts_the_run_and_an_acknowledged_message_survives_a_cr
     wait_until("the second turn works", || scene.flag("two").exists());
     ok(scene.post(&run, "messages", json!({"text": "Mind the cents"})));
     let scene = scene.crash();
-    assert_ended(&scene.resume(&run), "done", "passed");
+    assert_ended(&scene.resume(&run), "done", "verified");
     let prompts = scene.agent.prompts();
     assert!(prompts[2].text.contains("Fix the sum") && prompts[2].text.contains("Mind the cents"));
     assert_eq!((prompts.len(), &prompts[2].session_id), (3, &prompts[0].session_id));
@@ -212,6 +212,6 @@ fn a_run_from_another_version_of_its_workflow_goes_on_from_its_last_commit() {
 
     let scene = scene.restart();
     let run = scene.resume(&run);
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert_eq!(scene.changed_files(&run), "first.txt\nsum.txt");
 }

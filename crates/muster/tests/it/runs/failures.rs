@@ -31,7 +31,7 @@ fn an_agent_that_dies_keeps_its_work_and_its_messages_are_sent_again() {
     assert_eq!(scene.changed_files(&run), "half.txt");
     assert_eq!(run["verdict"], "unknown", "the evidence is about an earlier tree");
 
-    assert_ended(&scene.resume(&run), "done", "passed");
+    assert_ended(&scene.resume(&run), "done", "verified");
     assert!(scene.agent.prompts()[2].text.contains("Do it properly"));
 }
 
@@ -59,7 +59,7 @@ fn unknown_broken_and_enormous_lines_are_noted_and_the_turn_goes_on() {
             .concat();
     ok(scene.server.post("W/agents", json!({"name": "noisy", "command": command})));
     let run = scene.run(json!({"agent": "noisy"}));
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     let entries = scene.entries(&run);
     let odd: Vec<_> = entries
         .iter()
@@ -101,5 +101,5 @@ fn a_cli_that_only_the_login_shell_knows_is_found_and_a_missing_one_says_where_w
 
     install_script(&tools.join("far-agent"), &format!("exec {}", scene.agent.command().join(" ")));
     install_script(&tools.join("far-check"), CHECK);
-    assert_ended(&scene.run(json!({"agent": "far", "check": "far-check"})), "done", "passed");
+    assert_ended(&scene.run(json!({"agent": "far", "check": "far-check"})), "done", "verified");
 }

@@ -31,7 +31,7 @@ fn a_disk_that_fills_during_a_turn_or_a_check_is_named_and_resume_loses_nothing(
     assert_halted(&run, "failed", "storage_full", "disk is full");
     fs::remove_file(&filler).unwrap();
     let run = scene.resume(&run);
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert_eq!(scene.changed_files(&run), "first.txt\nsum.txt");
 
     let run =
@@ -40,7 +40,7 @@ fn a_disk_that_fills_during_a_turn_or_a_check_is_named_and_resume_loses_nothing(
     assert_eq!(run["verdict"], "unknown");
     fs::remove_file(&filler).unwrap();
     scene.repo.write(scene.flag("roomy"), "");
-    assert_ended(&scene.resume(&run), "done", "passed");
+    assert_ended(&scene.resume(&run), "done", "verified");
 }
 
 #[test]
@@ -53,5 +53,5 @@ fn new_work_on_a_full_disk_is_refused_and_old_work_stays_whole() {
     assert_eq!(ok(scene.server.get("W/runs"))["runs"], json!([run]));
 
     fs::remove_file(&filler).unwrap();
-    assert_ended(&scene.run(json!({})), "done", "passed");
+    assert_ended(&scene.run(json!({})), "done", "verified");
 }

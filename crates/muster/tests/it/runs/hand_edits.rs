@@ -30,10 +30,10 @@ fn an_agent_can_mend_a_setup_that_its_own_change_broke() {
     let scene =
         Scene::new(json!([[{"sh": "rm notes.txt"}], [write("notes.txt", "notes\n"), fix()]]));
     let run = scene.run(json!({"setup": "test -e notes.txt"}));
-    assert_ended(&run, "done", "unknown");
+    assert_ended(&run, "done", "failed");
     assert!(text(&run["results"][0]["evidence"]["checks"][0]["detail"]).contains("the setup"));
     ok(scene.post(&run, "archive", json!({})));
-    assert_ended(&scene.reply(&run, "Put it back"), "done", "passed");
+    assert_ended(&scene.reply(&run, "Put it back"), "done", "verified");
 }
 
 #[test]
@@ -101,5 +101,5 @@ fn a_commit_that_cannot_be_made_is_not_tried_again_at_every_start() {
     let scene = scene.restart().restart();
     assert_eq!(steps(&scene.ended(&run)), steps(&run));
     scene.repo.git(&["checkout", "main"]);
-    assert_ended(&scene.resume(&run), "done", "passed");
+    assert_ended(&scene.resume(&run), "done", "verified");
 }

@@ -13,7 +13,7 @@ fn a_limit_stops_the_run_with_its_work_kept_and_resume_has_a_fresh_allowance() {
         let run = scene.run(json!({"limits": limits}));
         assert_halted(&run, "stopped", cause, words);
         assert_eq!(scene.show(&run, "sum.txt"), "fixed");
-        assert_ended(&scene.resume(&run), "done", "passed");
+        assert_ended(&scene.resume(&run), "done", "verified");
     }
 
     let scene = Scene::new(json!([[{"hang": true}]]));
@@ -21,7 +21,7 @@ fn a_limit_stops_the_run_with_its_work_kept_and_resume_has_a_fresh_allowance() {
     assert_halted(&run, "stopped", "time_limit", "0.01 minutes");
     scene.script(json!([[fix()]]));
     let run = scene.ended(&ok(scene.post(&run, "resume", json!({"limits": {"maxMinutes": 10}}))));
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     refused(scene.post(&run, "resume", json!({})), "conflict", "nothing to resume");
 }
 

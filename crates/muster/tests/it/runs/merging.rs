@@ -75,7 +75,7 @@ fn a_failing_or_prompting_hook_is_named_and_changes_nothing() {
     }
     let main = scene.repo.git(&["rev-parse", "main"]);
     let run = scene.run(json!({}));
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     refused(scene.post(&run, "merge", json!({"squash": true})), "merge_refused", "pre-commit");
     assert_eq!(
         (scene.repo.git(&["rev-parse", "main"]), scene.repo.git(&["status", "--porcelain"])),

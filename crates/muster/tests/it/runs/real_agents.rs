@@ -33,7 +33,7 @@ fn edit_check_and_reply_after_a_restart(world: &Offline, agent: &str, trust: &st
         json!([{"write": {"path": "two.txt", "text": "two\n"}}, {"text": "And the other."}]),
     );
     let run = scene.reply(&run, "Add the second file");
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert!(
         model.last_request_holds("Wrote the walrus file.")
             && model.last_request_holds("Add the second file")
@@ -108,7 +108,7 @@ fn a_command_beyond_the_trust_level_waits_for_a_person() {
             &format!("approvals/{}", text(&run["approvals"][0]["id"])),
             json!({"allow": true}),
         ));
-        assert_ended(&scene.ended(&run), "done", "passed");
+        assert_ended(&scene.ended(&run), "done", "verified");
     });
 }
 
@@ -119,7 +119,7 @@ fn a_signed_out_cli_says_how_to_sign_in_and_the_run_resumes_afterwards() {
         let run = scene.run(json!({"agent": "claude", "check": "true"}));
         assert_halted(&run, "failed", "signed_out", "claude auth login");
         let _model = world.model(json!([{"text": "Hello."}]));
-        assert_ended(&scene.resume(&run), "done", "passed");
+        assert_ended(&scene.resume(&run), "done", "verified");
     });
 }
 
@@ -149,7 +149,7 @@ fn a_usage_limit_stops_the_run_which_resumes_at_the_reset_even_after_a_restart()
         database.execute_batch(&format!("UPDATE runs SET summary = {soon}")).unwrap();
         model.set_script(json!([{"text": "Back."}]));
         let scene = scene.crash();
-        assert_ended(&scene.until(&run, |run| run["status"] == "done"), "done", "passed");
+        assert_ended(&scene.until(&run, |run| run["status"] == "done"), "done", "verified");
     });
 }
 

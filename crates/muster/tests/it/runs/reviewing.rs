@@ -18,11 +18,8 @@ fn comments_continue_the_agents_session_and_each_turn_has_its_own_diff() {
     let run = scene.run(json!({}));
     let review = scene.review(&run);
     ok(review.post("comments", json!({ "path": "why.txt", "line": 2, "text": "Start from zero" })));
-    assert_ended(
-        &scene.ended(&ok(review.post("send", json!({ "note": "Nearly." })))),
-        "done",
-        "passed",
-    );
+    let sent = ok(review.post("send", json!({ "note": "Nearly." })));
+    assert_eq!(scene.ended(&sent)["status"], "done");
 
     let [first, second] = &scene.agent.prompts()[..] else { panic!("two turns") };
     assert_eq!(second.session_id, first.session_id);

@@ -78,7 +78,7 @@ proptest! {
         if run["status"] != "done" {
             run = scene.resume(&run);
         }
-        assert_ended(&run, "done", "passed");
+        assert_ended(&run, "done", "verified");
         let changed = scene.changed_files(&run);
         prop_assert!(wishes.iter().all(|wish| changed.lines().any(|path| path == wish)), "{changed}\n{run:#}");
         prop_assert!(list(&run["messages"]).iter().all(|message| message["delivery"] == "delivered"));

@@ -9,7 +9,7 @@ fn a_worktree_that_vanished_is_restored_from_its_ref_and_set_up_again() {
     scene.repo.git(&["branch", "-D", text(&run["results"][0]["branch"])]);
 
     let run = scene.reply(&run, "Carry on");
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert_eq!(scene.show(&run, "seen.txt"), "fixed\nready");
 }
 
@@ -32,7 +32,7 @@ fn archiving_pins_untracked_files_and_detached_commits_and_a_reply_brings_the_ru
     assert!(pinned.contains("Detached work") && pinned.contains("+an idea"), "{pinned}");
 
     let run = scene.reply(&run, "One more thing");
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
     assert!(run["archived"] == false && worktree(&run).join("later.txt").exists());
 }
 
@@ -66,7 +66,7 @@ fn a_worktree_that_cannot_be_made_is_an_error_and_no_agent_runs() {
     assert_eq!((scene.agent.prompts(), scene.repo.read("sum.txt")), (vec![], "broken\n".into()));
 
     scene.repo.write(scene.muster.user_home().join(".gitconfig"), "");
-    assert_ended(&scene.resume(&run), "done", "passed");
+    assert_ended(&scene.resume(&run), "done", "verified");
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn submodules_are_there_for_the_agent_and_the_check_and_changes_in_them_are_kept
     ]);
     scene.repo.commit("Add the library");
     let run = scene.run(json!({"check": "cmp library/answer.txt sum.txt"}));
-    assert_ended(&run, "done", "passed");
+    assert_ended(&run, "done", "verified");
 
     scene.repo.write(worktree(&run).join("library/answer.txt"), "edited\n");
     let (status, body) = scene.post(&run, "archive", json!({}));
@@ -146,7 +146,7 @@ fn a_moved_repository_is_named_and_can_be_relinked() {
         "another repository",
     );
     ok(scene.server.post(&relink, json!({"path": new})));
-    assert_ended(&scene.resume(&run), "done", "passed");
+    assert_ended(&scene.resume(&run), "done", "verified");
     ok(scene.post(&run, "merge", json!({})));
     assert_eq!(scene.repo.read(new.join("sum.txt")), "fixed\n");
 }
