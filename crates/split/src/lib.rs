@@ -141,13 +141,14 @@ fn is_documentation(piece: &Piece) -> bool {
     let file = piece.file;
     match piece.kind {
         Kind::Prose => true,
-        Kind::Code | Kind::Test => {
+        Kind::Code => {
             let sides = [&file.old, &file.new].map(|side| side.as_ref()?.lines());
             let [Some(old), Some(new)] = sides else { return false };
             let (old, new) = (old.iter(), new.iter());
             file.changed.old != file.changed.new
                 && old.filter_map(lines::Line::executed).eq(new.filter_map(lines::Line::executed))
         }
-        Kind::Runner | Kind::Dependencies => false,
+        // To a fixture, or to an example in Go, a comment is data.
+        Kind::Test | Kind::Runner | Kind::Dependencies => false,
     }
 }

@@ -32,9 +32,7 @@ impl<'t> Outline<'t> {
             keys.push(format!("{above}/{:?} {}{apart}", item.kind, item.name));
         }
         let mut outline = Self { text: &text.text, items, keys, owners: Vec::new() };
-        let mut marks: Vec<_> = (items.iter())
-            .map(|item| is_gated(item) || outline.is_test(item) || is_tests_module(item))
-            .collect();
+        let mut marks: Vec<_> = items.iter().map(|item| outline.is_marked(item)).collect();
         marks[0] |= is_test_file;
         outline.own(&marks);
 
@@ -66,7 +64,8 @@ impl<'t> Outline<'t> {
     }
 
     /// Makes an item a test on both sides or on neither. One that holds tests remains a test when
-    /// its attribute is taken off, but a helper that the code has taken over is code.
+    /// its attribute is taken off, but code stays code when it gains one, and so does a helper that
+    /// the code has taken over.
     pub fn agree(old: &mut Self, new: &mut Self) {
         let code_keys = |it: &Self| -> HashSet<String> {
             it.keys
@@ -78,23 +77,30 @@ impl<'t> Outline<'t> {
         };
         let code = [code_keys(&*old), code_keys(&*new)];
         let mut disputed = HashMap::new();
-        for (side, other) in [(&*old, &code[1]), (&*new, &code[0])] {
+        for (side, other, is_old) in [(&*old, &code[1], true), (&*new, &code[0], false)] {
             for index in side.tests().filter(|index| other.contains(&side.keys[*index])) {
                 let item = &side.items[index];
                 let holds_tests = side.is_test(item)
-                    || side.functions(index).next().is_some()
+                    || (is_old && side.functions(index).next().is_some())
                     || (item.kind == ItemKind::Module && is_among(&item.name, "test tests"));
                 disputed.insert(side.keys[index].clone(), holds_tests);
             }
         }
         for side in [old, new] {
-            let mark = |(index, key)| match disputed.get(key) {
+            let mark = |(index, key): (usize, &String)| match disputed.get(key) {
                 Some(holds_tests) => *holds_tests,
-                None => side.owners[index] == Some(index) || side.is_test(&side.items[index]),
+                None => side.owners[index]
+                    .is_some_and(|it| it == index || side.is_marked(&side.items[index])),
             };
             let marks: Vec<_> = side.keys.iter().enumerate().map(mark).collect();
             side.own(&marks);
         }
+    }
+
+    fn is_marked(&self, item: &Item) -> bool {
+        is_gated(item)
+            || self.is_test(item)
+            || (item.kind == ItemKind::Module && item.name == "tests")
     }
 
     fn is_test(&self, item: &Item) -> bool {
@@ -156,10 +162,6 @@ impl<'t> Outline<'t> {
         };
         self.text.split('\n').map(is_test).collect()
     }
-}
-
-fn is_tests_module(item: &Item) -> bool {
-    item.kind == ItemKind::Module && item.name == "tests"
 }
 
 /// It is compiled only for tests.

@@ -111,6 +111,7 @@ fn comments_are_documentation_unless_a_tool_reads_them() {
             "/// ```\n/// f(2);\n/// ```\nfn f() {}\n",
         ),
         ("a.go", "package a\n", "//go:build ignore\n\npackage a\n"),
+        ("tests/cases/a.py", "# a\n", "# b\n"),
         ("a.ts", "f();\n", "// @ts-ignore\nf();\n"),
     ];
     for (path, old, new) in others {

@@ -147,3 +147,10 @@ fn helpers_that_the_code_depends_on_stay_with_it() {
     let change = Change::default().edit(LIB, old.to_owned() + &tests, new.to_owned() + &tests);
     assert_eq!(change.role(LIB), "code");
 }
+
+#[test]
+fn code_does_not_become_a_test_by_gaining_the_attribute() {
+    let change =
+        Change::default().edit(LIB, file(1, 1), "#![cfg(test)]\n".to_owned() + &file(2, 2));
+    assert_eq!(results(&change.integrity()), "unit::a FAILED");
+}
