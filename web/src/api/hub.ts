@@ -2,15 +2,19 @@
 
 import { answer, client, failedWith } from "./client";
 import type {
+  CheckChoice,
+  KnownFailures,
   Limits,
   MachineSettings,
   ModelChoice,
+  NewAcceptance,
   NewAgent,
   NewMerge,
   NewMessage,
   NewRun,
   ProbeDepth,
   paths,
+  Recheck,
 } from "./schema.gen";
 
 export const W = "/api/v1/workspaces/{workspaceId}";
@@ -61,6 +65,10 @@ export const hub = {
     answer(client.GET(`${REPOSITORY}/details`, asking({ repositoryId }, { base }))),
   paths: (repositoryId: string, query: string) =>
     answer(client.GET(`${REPOSITORY}/paths`, asking({ repositoryId }, { query }))),
+  validate: (repositoryId: string, body: CheckChoice, signal: AbortSignal) =>
+    answer(client.POST(`${REPOSITORY}/validation`, { ...at({ repositoryId }), body, signal })),
+  setKnownFailures: (repositoryId: string, body: KnownFailures) =>
+    answer(client.PUT(`${REPOSITORY}/known-failures`, { ...at({ repositoryId }), body })),
 
   machines: () => answer(client.GET(`${W}/machines`, at({}))),
   folders: (machineId: string, path: string | undefined) =>
@@ -96,6 +104,10 @@ export const hub = {
         body: { allow },
       }),
     ),
+  recheck: (runId: string, body: Recheck) =>
+    answer(client.POST(`${RUN}/check`, { ...at({ runId }), body })),
+  accept: (runId: string, body: NewAcceptance) =>
+    answer(client.POST(`${RUN}/acceptance`, { ...at({ runId }), body })),
   previewMerge: (runId: string, into: string | undefined) =>
     answer(client.GET(`${RUN}/merge`, asking({ runId }, { into }))),
   merge: (runId: string, body: NewMerge) =>

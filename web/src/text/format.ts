@@ -6,6 +6,8 @@ export const formatCount = (count: number) => String(count).replace(/\B(?=(\d{3}
 export const plural = (count: number, noun: string) =>
   `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+export const capitalized = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
+
 export function formatDuration(ms: number): string {
   if (ms < 950) return `${(Math.max(ms, 100) / 1000).toFixed(1)}s`;
   const seconds = Math.round(ms / 1000);

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { FileText } from "lucide-react";
 import { useState } from "react";
 import { hub } from "@/api/hub";
-import type { RepositoryDetails, SuggestedCommand, Trust } from "@/api/schema.gen";
+import type { RepositoryDetails, Trust } from "@/api/schema.gen";
 import { useSettled } from "@/browser/time";
 import type { AgentWithHealth } from "@/features/agents/health";
 import { ModelFields } from "@/features/agents/ModelFields";
@@ -14,6 +14,7 @@ import { Checkbox, Field, FieldRow, Input } from "@/ui/Field";
 import { Card } from "@/ui/Page";
 import { Select } from "@/ui/Select";
 import { Suggest } from "@/ui/Suggest";
+import { CheckOptions } from "./CheckOptions";
 import type { Draft, Plan } from "./draft";
 
 interface Props {
@@ -24,37 +25,6 @@ interface Props {
   draft: Draft;
   plan: Plan;
   edit: (change: Draft) => void;
-}
-
-interface CommandProps {
-  label: string;
-  typed: string | undefined;
-  suggested: SuggestedCommand | null | undefined;
-  onChange: (typed: string | undefined) => void;
-}
-
-function origin({ typed, suggested }: CommandProps): string {
-  if (typed === undefined) {
-    if (!suggested) return "None is configured or detected.";
-    return `${suggested.detected ? "Detected from" : "Configured in"} ${suggested.source}.`;
-  }
-  const instead = suggested ? ` ${suggested.source} has “${suggested.command}”.` : "";
-  return `${typed.trim() ? "Set for this run." : "Off for this run."}${instead}`;
-}
-
-function CommandField(props: CommandProps) {
-  const { label, typed, suggested, onChange } = props;
-  const usual = suggested?.command ?? "";
-  return (
-    <Field label={label} hint={origin(props)}>
-      <Input
-        code
-        placeholder="None"
-        value={typed ?? usual}
-        onValueChange={(text) => onChange(text === usual ? undefined : text)}
-      />
-    </Field>
-  );
 }
 
 function ContextField({ repositoryId, draft: { context = [] }, edit }: Props) {
@@ -166,20 +136,7 @@ export function Options(props: Props) {
           </Field>
         </FieldRow>
       </div>
-      <FieldRow>
-        <CommandField
-          label="Check"
-          typed={draft.check}
-          suggested={details.check}
-          onChange={(check) => edit({ check })}
-        />
-        <CommandField
-          label="Setup"
-          typed={draft.setup}
-          suggested={details.setup}
-          onChange={(setup) => edit({ setup })}
-        />
-      </FieldRow>
+      <CheckOptions {...props} />
       <LimitFields
         value={draft.limits ?? {}}
         defaults={details.limits}

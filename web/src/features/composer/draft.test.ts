@@ -11,7 +11,11 @@ const DETAILS: RepositoryDetails = {
   uncommittedFiles: 2,
   check: { command: "npm test", source: "package.json", detected: true },
   setup: { command: "npm ci", source: "package-lock.json", detected: true },
-  profiles: [],
+  profiles: ["light", "standard", "release"].map((name) => ({
+    name,
+    description: "",
+    commands: ["npm test"],
+  })),
   profile: "standard",
   sandbox: "off",
   knownFailures: [],
@@ -33,6 +37,16 @@ test("an untouched draft leaves the commands and the base to the repository", ()
 
 test("changing the check keeps the setup that is on screen, and an empty one is off", () => {
   expect(request({ check: "" })).toMatchObject({ check: "", setup: "npm ci" });
+});
+
+test("a profile with checks of its own is kept beside a typed setup, and gives way to a typed check", () => {
+  expect(request({ profile: "release", setup: "make" })).toMatchObject({
+    profile: "release",
+    check: undefined,
+  });
+  expect(request({ profile: "release", check: "make" }).profile).toBe("standard");
+  expect(request({ profile: "light", check: "make" }).profile).toBe("light");
+  expect(request({ profile: "removed" }).profile).toBe("standard");
 });
 
 test("uncommitted changes come only from the checked-out branch", () => {

@@ -1,7 +1,14 @@
 // A draft holds only what the person set. The plan fills in the rest, and is exactly what the
 // composer says will happen and what it then asks for.
 
-import type { Ask, NewRun, RepositoryDetails, Trust } from "@/api/schema.gen";
+import type {
+  Ask,
+  CheckChoice,
+  CheckSandbox,
+  NewRun,
+  RepositoryDetails,
+  Trust,
+} from "@/api/schema.gen";
 import { exceeds } from "@/features/agents/trust";
 import { parseLimits, type TypedLimits } from "@/features/limits/limits";
 
@@ -18,6 +25,8 @@ export interface Draft {
   /** Empty turns it off, and absent leaves it to the repository. */
   check?: string;
   setup?: string;
+  profile?: string;
+  sandbox?: CheckSandbox;
   limits?: TypedLimits;
   context?: string[];
 }
@@ -25,45 +34,76 @@ export interface Draft {
 export const NO_DRAFT: Draft = {};
 
 /** How someone likes to work carries over to the next run; what belongs to the task does not. */
-export const afterStart = ({ agent, model, effort, trust, ask }: Draft): Draft => ({
+export const afterStart = ({
   agent,
   model,
   effort,
   trust,
   ask,
+  profile,
+  sandbox,
+}: Draft): Draft => ({
+  agent,
+  model,
+  effort,
+  trust,
+  ask,
+  profile,
+  sandbox,
 });
+
+/** A preset runs whatever check it is given. Any other profile has checks of its own. */
+export const isPreset = (profile: string) => ["light", "standard", "thorough"].includes(profile);
+
+function profileOf({ profile, check }: Draft, details: RepositoryDetails | undefined) {
+  const usable = details?.profiles.filter(({ name }) => check === undefined || isPreset(name));
+  const named = (wanted: string | undefined) => usable?.find(({ name }) => name === wanted);
+  return named(profile) ?? named(details?.profile) ?? named("standard");
+}
 
 export function planOf(draft: Draft, details: RepositoryDetails | undefined, ceiling: Trust) {
   const base = draft.base?.trim() || details?.currentBranch || undefined;
   const fromCheckout = base === (details?.currentBranch ?? undefined);
   const mayIncludeUncommitted = fromCheckout && Boolean(details?.uncommittedFiles);
   const trust = draft.trust ?? details?.trust ?? "standard";
+  const profile = profileOf(draft, details);
+  const check = draft.check?.trim();
   return {
     base,
     mayIncludeUncommitted,
     uncommitted: mayIncludeUncommitted && Boolean(draft.uncommitted),
     trust: exceeds(trust, ceiling) ? ceiling : trust,
-    check: (draft.check ?? details?.check?.command ?? "").trim(),
+    profile,
+    checks: check === undefined ? (profile?.commands ?? []) : [check].filter(Boolean),
+    sandbox: draft.sandbox ?? details?.sandbox ?? "off",
     setup: (draft.setup ?? details?.setup?.command ?? "").trim(),
   };
 }
 
 export type Plan = ReturnType<typeof planOf>;
 
-export function requestOf(draft: Draft, plan: Plan, agent: string): Omit<NewRun, "repo"> {
-  // The hub drops a detected setup once the check is given, so what is on screen is sent whole.
+export function choiceOf(draft: Draft, plan: Plan): CheckChoice {
+  // The hub drops a detected setup once the check is given, so the one on screen is sent with it.
   const ownCommands = draft.check !== undefined || draft.setup !== undefined;
+  return {
+    base: draft.base?.trim() || undefined,
+    check: draft.check?.trim(),
+    setup: ownCommands ? plan.setup : undefined,
+    profile: draft.profile && plan.profile?.name,
+    sandbox: draft.sandbox,
+  };
+}
+
+export function requestOf(draft: Draft, plan: Plan, agent: string): Omit<NewRun, "repo"> {
   const ownAgent = draft.agent === agent;
   return {
     task: draft.task?.trim() ?? "",
     agent,
     model: ownAgent ? draft.model : undefined,
     effort: ownAgent ? draft.effort : undefined,
-    base: draft.base?.trim() || undefined,
     uncommitted: plan.uncommitted,
     branch: draft.branch?.trim() || undefined,
-    check: ownCommands ? plan.check : undefined,
-    setup: ownCommands ? plan.setup : undefined,
+    ...choiceOf(draft, plan),
     trust: plan.trust,
     ask: draft.ask,
     limits: parseLimits(draft.limits),

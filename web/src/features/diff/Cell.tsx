@@ -12,6 +12,7 @@ import type { Content } from "./model/content";
 import { otherSide } from "./model/edits";
 import { findSpans, type Piece, piecesOf, SHOWN_CHARACTERS, windowStart } from "./model/pieces";
 import type { Sheet } from "./model/sheet";
+import type { LineMark } from "./types";
 
 const MORE_CHARACTERS = 20_000;
 const HIDDEN_NAMED = 3;
@@ -33,6 +34,8 @@ interface Props {
   move: Move | undefined;
   emphasis: Emphasis | undefined;
   written: boolean;
+  mark: LineMark | undefined;
+  startsMark: boolean;
   stretch: Stretch | undefined;
   stretchLine: number;
   find: string;
@@ -152,6 +155,7 @@ export const Cell = memo(function Cell(props: Props) {
       data-current={props.current || undefined}
     >
       <div className={styles.gutter} data-gutter>
+        {props.mark?.[props.startsMark && !props.hurried ? "first" : "rest"]}
         {`${props.numbers} ${sign}`}
         {props.commentable && !props.hurried && (
           <button

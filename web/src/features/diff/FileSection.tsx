@@ -14,6 +14,7 @@ import { Preface } from "./Preface";
 import type { DiffViewProps } from "./types";
 
 const FEWEST_DIGITS = 3;
+const MARK_ROOM = "  ";
 
 interface Props {
   viewer: Viewer;
@@ -38,6 +39,16 @@ export function FileSection({ viewer, frame, part, view }: Props) {
   );
   const numbers = layout === "split" ? 1 : sides.length;
 
+  const markRoom = view.marks ? MARK_ROOM : "";
+  const marks = stale ? undefined : view.marks?.get(file.path);
+
+  const markAt = ({ block }: Row, side: Side, at: number) =>
+    marks?.find(({ line, lines }) =>
+      side === "new"
+        ? at >= line && at < line + lines
+        : block.kind === "edit" && block.added === 0 && between(block.new, line, line + lines),
+    );
+
   const moveAt = (side: Side, line: number) =>
     (stale ? content?.diff.file : file)?.moves?.find(
       (move) => move.side === side && between(line, move.line, move.line + move.lines - 1),
@@ -58,6 +69,7 @@ export function FileSection({ viewer, frame, part, view }: Props) {
     const lines = layout === "split" ? { old: undefined, new: undefined, [side]: line } : row;
     const changed = row.block.kind === "edit";
     const [stretch, stretchLine] = colourSource(source, line);
+    const mark = markAt(row, side, line);
     const columns = layout === "split" ? [side] : sides;
     return (
       <Cell
@@ -68,11 +80,15 @@ export function FileSection({ viewer, frame, part, view }: Props) {
         line={line}
         oldLine={plain ? undefined : lines.old}
         newLine={lines.new}
-        numbers={columns.map((column) => `${row[column] ?? ""}`.padStart(digits)).join(" ")}
+        numbers={
+          markRoom + columns.map((column) => `${row[column] ?? ""}`.padStart(digits)).join(" ")
+        }
         changed={changed}
         move={changed ? moveAt(side, line) : undefined}
         emphasis={emphasisOf(lines)}
         written={fresh && side === "new" && sheet.written.has(line)}
+        mark={mark}
+        startsMark={side === "new" ? line === mark?.line : line === row.block.old && !mark?.lines}
         stretch={stretch}
         stretchLine={stretchLine}
         find={view.find?.text ?? ""}
@@ -86,7 +102,9 @@ export function FileSection({ viewer, frame, part, view }: Props) {
   return (
     <section
       className={styles.file}
-      style={{ top, height, "--numbers": numbers * (digits + 1) } as CSSProperties}
+      style={
+        { top, height, "--numbers": numbers * (digits + 1) + markRoom.length } as CSSProperties
+      }
       aria-label={revealHidden(file.path)}
       aria-busy={!sheet.settled}
       data-path={file.path}

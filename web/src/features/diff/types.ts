@@ -24,6 +24,17 @@ export interface Inset extends LinePlace {
   node: ReactNode;
 }
 
+/** Something in the gutter, beside lines of the new side. */
+export interface LineMark {
+  line: number;
+  /** 0 stands for the lines that were removed just before `line`. */
+  lines: number;
+  /** Beside its first line. */
+  first: ReactNode;
+  /** Beside the others, and beside all during fast scrolling, so it must be cheap. */
+  rest: ReactNode;
+}
+
 export interface Find {
   /** Plain text. Case matters only if it has a capital. */
   text: string;
@@ -73,6 +84,8 @@ export interface DiffViewProps extends ViewProps {
   onFold: (file: ChangedFile, folded: boolean) => void;
   /** Paths that live updates have changed. While one is here, its changed lines are marked. */
   fresh?: ReadonlySet<string> | undefined;
+  /** By path. With it, the gutter is two characters wider. Stable marks spare drawing rows again. */
+  marks?: ReadonlyMap<string, readonly LineMark[]> | undefined;
 }
 
 /** One file as it is, on side `new`. The callbacks get a `ChangedFile` made up for it. */

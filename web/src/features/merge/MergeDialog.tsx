@@ -7,6 +7,7 @@ import { hub } from "@/api/hub";
 import { rememberRun } from "@/api/queries";
 import type { MergePreview, Run } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
+import { Headline } from "@/features/evidence/Headline";
 import { shortCommit } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
@@ -136,6 +137,7 @@ export function MergeDialog({ run, onClose }: { run: Run; onClose: () => void })
               <Segments value={method} choices={METHODS} onChange={setMethod} />
             </Field>
           </FieldRow>
+          {preview.commit === result?.commit && <Headline run={run} />}
           {error && <FailureNotice error={error} />}
           {(!error || obstacle(preview)) && (
             <Outlook run={run} preview={preview} onRecheck={() => previewing.refetch()} />

@@ -1,11 +1,14 @@
 // What a merge would do, and everything that a person should know before they go ahead.
 
 import type { MergePreview, Run } from "@/api/schema.gen";
-import { commitNotices, doubtAbout } from "@/features/run/evidence";
+import { seriousFindings } from "@/features/evidence/words";
+import { commitNotices, currentEvidence, doubtAbout } from "@/features/run/evidence";
 import { plural } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
 import { Sentence } from "@/ui/Sentence";
+
+const FINDINGS_SHOWN = 3;
 
 export function Outlook({
   run,
@@ -47,12 +50,21 @@ export function Outlook({
   // The preview can find a commit made by hand before the run on the page has heard of it.
   const moved = preview.commit !== run.results[0]?.commit && "its branch has moved";
   const doubt = moved || doubtAbout(run) || (lasting.length > 0 && "read this first");
+  const evidence = currentEvidence(run.results[0]);
+  const findings = evidence?.verdict === "flagged" ? seriousFindings(evidence) : [];
+  const more = findings.length - FINDINGS_SHOWN;
+  const said = [
+    ...findings.slice(0, FINDINGS_SHOWN).map(({ detail }) => detail),
+    ...(more > 0 ? [`The result's card has ${plural(more, "more finding")}.`] : []),
+    ...(evidence?.acceptance ? [`${evidence.acceptance.by} accepted what was flagged.`] : []),
+    ...lasting,
+  ];
   return (
     <Notice
       tone={doubt ? "warn" : "good"}
       title={`It merges cleanly${doubt ? `, but ${doubt}` : ""}.`}
     >
-      {lasting.map((notice) => (
+      {said.map((notice) => (
         <p key={notice}>
           <Sentence text={notice} />
         </p>

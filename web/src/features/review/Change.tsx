@@ -7,6 +7,8 @@ import { CommentTools } from "@/features/comments/CommentTools";
 import { useComments } from "@/features/comments/comments";
 import { DiffView } from "@/features/diff/DiffView";
 import type { DiffHandle } from "@/features/diff/types";
+import { EvidenceBar } from "@/features/evidence/EvidenceBar";
+import { useEvidenceInDiff } from "@/features/evidence/inDiff";
 import type { Place } from "./address";
 import { FileExtras } from "./FileExtras";
 import { FileList } from "./FileList";
@@ -64,6 +66,8 @@ export function Change(props: Props) {
     },
     readText: async (path, side) => (await watch(reviews.diff(reading, path)))[side]?.text,
   });
+
+  const evidence = useEvidenceInDiff(run, state.snapshot);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: only a new destination moves the reader
   useEffect(() => {
@@ -123,6 +127,7 @@ export function Change(props: Props) {
 
   return (
     <Panes
+      lead={run && <EvidenceBar run={run} snapshot={state.snapshot} onVisit={visit} />}
       status={status}
       files={drawer.pane}
       leaving={latest.switching}
@@ -145,7 +150,8 @@ export function Change(props: Props) {
           onFold={marks.fold}
           fresh={live.fresh}
           renderFileExtras={(file) => <FileExtras file={file} marks={marks} onMark={mark} />}
-          insets={comments.insets}
+          insets={[...evidence.insets, ...comments.insets]}
+          marks={evidence.marks}
           onComment={comments.begin}
           find={finder.marks}
           initialPlace={steering.place}

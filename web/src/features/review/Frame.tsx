@@ -26,6 +26,8 @@ export function Frame({ settings: { fullscreen, focus }, bar, children }: Props)
 }
 
 interface PanesProps {
+  /** A bar above the status. */
+  lead?: ReactNode;
   status?: ReactNode;
   files?: ReactNode;
   /** They float over the foot of the content. */
@@ -35,9 +37,10 @@ interface PanesProps {
   children: ReactNode;
 }
 
-export function Panes({ status, files, notices, leaving, children }: PanesProps) {
+export function Panes({ lead, status, files, notices, leaving, children }: PanesProps) {
   return (
     <>
+      {lead}
       <div className={styles.status}>{status}</div>
       <div className={styles.panes} aria-busy={leaving}>
         <div className={styles.files}>{files}</div>

@@ -4,7 +4,7 @@ import { Undo2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Run } from "@/api/schema.gen";
 import { useCommands } from "@/features/commands/commands";
-import { isActive } from "@/features/run/looks";
+import { isWorking } from "@/features/run/looks";
 import { Button } from "@/ui/Button";
 import { Awaiting } from "@/ui/Placeholder";
 import { comparisonOf, DEFAULT_COMPARISON, namesRefs } from "./address";
@@ -29,7 +29,7 @@ export function Review({ reviewId, run, facts, onLeave }: Props) {
   const steered = useSteering();
   const { steering, settings, look } = steered;
   const comparison = comparisonOf(settings);
-  const working = run && isActive(run) && !comparison.headRef && !comparison.commit;
+  const working = run && isWorking(run) && !comparison.headRef && !comparison.commit;
   const latest = useLatestState({
     reviewId,
     comparison,

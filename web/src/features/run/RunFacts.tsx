@@ -17,14 +17,15 @@ import {
 } from "./looks";
 import styles from "./RunPage.module.css";
 
-export function RunBadges({ run }: { run: Run }) {
+/** A review has a line of its own for the verdict. */
+export function RunBadges({ run, withVerdict }: { run: Run; withVerdict?: boolean }) {
   const [result] = run.results;
   return (
     <>
       <span role="status" aria-label="Status" className="row">
         <Badge look={STATUS_LOOKS[run.status]} />
       </span>
-      {finishedResult(run) && <Badge look={verdictLook(run)} />}
+      {withVerdict && finishedResult(run) && <Badge look={verdictLook(run)} />}
       {isMerged(result) && <Badge look={MERGED_LOOK} />}
       {run.archived && <Badge look={{ word: "Archived", icon: Archive, tone: "neutral" }} />}
       {run.demo && (
@@ -70,7 +71,7 @@ export function RunFacts({ run }: { run: Run }) {
   ];
   return (
     <div className={styles.facts}>
-      <RunBadges run={run} />
+      <RunBadges run={run} withVerdict />
       {result && <Viewed result={result} />}
       <span
         className={styles.usage}

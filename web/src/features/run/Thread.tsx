@@ -12,7 +12,7 @@ import { ApprovalCard } from "./ApprovalCard";
 import type { RunActions } from "./actions";
 import { conversation } from "./conversation";
 import { EndedCard } from "./EndedCard";
-import { endedEarly, finishedResult, isActive } from "./looks";
+import { endedEarly, finishedResult, isWorking } from "./looks";
 import { Reply } from "./Reply";
 import { ResultCard } from "./ResultCard";
 import { StepRow } from "./StepRow";
@@ -122,7 +122,7 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
               <EndedCard run={run} actions={actions} onReply={() => reply.current?.focus()} />
             )}
             {result && <ResultCard run={run} result={result} />}
-            {run.status === "running" && run.results.length > 0 && !panel && (
+            {run.status === "running" && run.results.length > 0 && !result && !panel && (
               <p>
                 <Link from="/runs/$runId" search={{ panel: "changes" }} {...buttonLook("quiet")}>
                   <FileDiff />
@@ -134,7 +134,7 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
         </div>
       </div>
       <div className={styles.foot}>
-        {!atEnd && isActive(run) && (
+        {!atEnd && isWorking(run) && (
           <div className={styles.latest}>
             <Button icon={ArrowDown} onClick={toEnd}>
               {approval ? "An action needs you" : "Follow the run"}

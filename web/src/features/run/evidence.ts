@@ -1,16 +1,20 @@
 // Evidence in sentences. None may claim more than was run, on the tree that it was run on.
 
-import type { CheckOutcome, Merge, Run, RunResult } from "@/api/schema.gen";
-import { formatDuration, shortCommit } from "@/text/format";
+import type { Merge, Run, RunResult } from "@/api/schema.gen";
+import { capitalized, shortCommit } from "@/text/format";
 
 const isOutdated = ({ evidence, tree }: RunResult) => Boolean(evidence) && evidence?.tree !== tree;
+
+/** Evidence speaks only for the tree that it ran on. */
+export const currentEvidence = (result: RunResult | undefined) =>
+  (result && !isOutdated(result) && result.evidence) || undefined;
 
 /** A check really ran, but on another tree. */
 export const checkedEarlier = (result: RunResult | undefined) =>
   result !== undefined && isOutdated(result) && result.evidence?.verdict !== "unknown";
 
 export const couldNotRun = (result: RunResult | undefined) =>
-  result?.evidence?.checks.find(({ status }) => status === "cannot_run");
+  result?.evidence?.checks.find(({ status, required }) => required && status === "cannot_run");
 
 /** Why a person should think twice before merging, as a clause. */
 export function doubtAbout({ status, verdict, results: [result] }: Run): string | false {
@@ -38,25 +42,6 @@ export function commitNotices({ steps, results: [result] }: Pick<Run, "steps" | 
   };
 }
 
-/** What follows the command's name. */
-export function checkEnding({ status, durationMs, exitCode }: CheckOutcome): string {
-  const took = formatDuration(durationMs);
-  switch (status) {
-    case "passed":
-      return `passed in ${took}`;
-    case "failed":
-      return typeof exitCode === "number"
-        ? `failed with exit code ${exitCode} after ${took}`
-        : `failed after ${took}`;
-    case "flaky":
-      return "both passed and failed on the same code";
-    case "timed_out":
-      return `was stopped after ${took} without finishing`;
-    case "cannot_run":
-      return "could not run, so nothing has tested this result";
-  }
-}
-
 export function mergeSentence(
   { status, into, squash, commit, source }: Merge,
   head: string,
@@ -64,7 +49,5 @@ export function mergeSentence(
   if (status === "unknown")
     return `Muster ended while merging into \`${into}\`. Look at that branch to see whether it landed`;
   const landed = `${squash ? "squashed" : "merged"} into \`${into}\`${commit ? ` as \`${shortCommit(commit)}\`` : ""}`;
-  return source === head
-    ? landed.replace(/^./, (first) => first.toUpperCase())
-    : `An earlier commit was ${landed}`;
+  return source === head ? capitalized(landed) : `An earlier commit was ${landed}`;
 }

@@ -1,6 +1,7 @@
 // How each state reads. Whether a run finished and whether its work passed are separate facts.
 
 import {
+  Check,
   CircleCheck,
   CircleDashed,
   CircleHelp,
@@ -20,7 +21,8 @@ import {
 import type { Run, RunResult, RunStatus, Verdict } from "@/api/schema.gen";
 import { formatMoment } from "@/text/format";
 import type { Look } from "@/ui/Status";
-import { checkedEarlier, couldNotRun } from "./evidence";
+import { isUnderWay } from "./conversation";
+import { checkedEarlier, couldNotRun, currentEvidence } from "./evidence";
 
 export const STATUS_LOOKS: Record<RunStatus, Look> = {
   queued: { word: "Queued", icon: CircleDashed, tone: "neutral" },
@@ -34,7 +36,7 @@ export const STATUS_LOOKS: Record<RunStatus, Look> = {
 
 const VERDICT_LOOKS: Record<Verdict, Look> = {
   verified: { word: "Verified", icon: ShieldCheck, tone: "good" },
-  passed: { word: "Check passed", icon: ShieldCheck, tone: "good" },
+  passed: { word: "Check passed", icon: Check, tone: "good" },
   flagged: { word: "Flagged", icon: Flag, tone: "warn" },
   failed: { word: "Check failed", icon: ShieldX, tone: "bad" },
   unknown: { word: "Not checked", icon: CircleHelp, tone: "neutral" },
@@ -57,11 +59,24 @@ export const isActive = ({ status }: Run) =>
 
 export const endedEarly = (run: Run) => !isActive(run) && run.status !== "done";
 
+/** Only the check is at work, on a result that has been judged before. */
+export function isRechecking(run: Run): boolean {
+  const [before, last] = run.steps.slice(-2);
+  if (!isActive(run) || last?.kind !== "check") return false;
+  // Between two steps, only a waiting message tells that a turn comes next.
+  if (!isUnderWay(last) && run.messages.some(({ delivery }) => delivery === "queued")) return false;
+  const [result] = run.results;
+  return Boolean(before?.kind === "check" ? result?.evidence : currentEvidence(result));
+}
+
+/** The result may still change. */
+export const isWorking = (run: Run) => isActive(run) && !isRechecking(run);
+
 /** A result is listed from the moment its worktree exists, but is one only once work is committed. */
 export function finishedResult(run: Run): RunResult | undefined {
   const [result] = run.results;
   const committed = run.steps.some(({ kind, status }) => kind === "commit" && status === "done");
-  return !isActive(run) && (committed || result?.totals.files) ? result : undefined;
+  return !isWorking(run) && (committed || result?.totals.files) ? result : undefined;
 }
 
 export const isMerged = (result: RunResult | undefined) =>

@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { FolderSearch, Plus } from "lucide-react";
+import { FolderSearch, ListChecks, Plus } from "lucide-react";
+import { useState } from "react";
 import { hub } from "@/api/hub";
 import { projectsQuery, reread } from "@/api/queries";
 import type { Repository } from "@/api/schema.gen";
+import { KnownFailures } from "@/features/evidence/KnownFailures";
 import { useAddRepository, useRelink } from "@/features/repositories/actions";
 import { Button } from "@/ui/Button";
 import { Card, Section } from "@/ui/Page";
@@ -12,8 +14,15 @@ import { RemoveButton, SettingRow } from "./SettingRow";
 function RepositoryRow({ repository }: { repository: Repository }) {
   const { id, name, path } = repository;
   const relink = useRelink(repository);
+  const [listing, setListing] = useState(false);
   return (
     <SettingRow title={name} detail={<code>{path}</code>}>
+      <Button
+        variant="quiet"
+        icon={ListChecks}
+        label={`Known failures in ${name}`}
+        onClick={() => setListing(true)}
+      />
       <Button variant="quiet" icon={FolderSearch} label={`Relink ${name}`} onClick={relink.open} />
       <RemoveButton
         name={name}
@@ -21,6 +30,7 @@ function RepositoryRow({ repository }: { repository: Repository }) {
         remove={() => hub.removeRepository(id).then(() => reread(["projects"]))}
       />
       {relink.picker}
+      {listing && <KnownFailures repository={repository} onClose={() => setListing(false)} />}
     </SettingRow>
   );
 }

@@ -21,6 +21,7 @@ import type { ToolKind, ToolStatus } from "@/api/schema.gen";
 import { plainOutput } from "@/text/terminal";
 import { Fold } from "@/ui/Fold";
 import { Markdown } from "@/ui/Markdown";
+import { Output } from "@/ui/Output";
 import { Sentence } from "@/ui/Sentence";
 import { Badge, type Look, StatusIcon } from "@/ui/Status";
 import type { Row, ToolRow } from "./fold";
@@ -45,8 +46,6 @@ const TOOL_ENDINGS: Record<ToolStatus, Look | null> = {
 
 /** The first line, without the stars that make it a heading. */
 const gist = (thinking: string) => /.{1,200}/.exec(thinking.trimStart())?.[0].replaceAll("**", "");
-
-export const Output = ({ text }: { text: string }) => <pre>{plainOutput(text)}</pre>;
 
 function Folded({
   icon,
