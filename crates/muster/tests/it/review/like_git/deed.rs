@@ -89,10 +89,15 @@ fn content() -> impl Strategy<Value = String> {
     ]
 }
 
+/// Never a loop: `git status` itself passes over the tracked files behind one.
+fn link_target() -> impl Strategy<Value = PathBuf> {
+    prop_oneof![Just(".".into()), path().prop_map(|path| Path::new("nowhere").join(path))]
+}
+
 pub fn new_file() -> impl Strategy<Value = Deed> {
     prop_oneof![
         7 => (path(), content()).prop_map(|(path, content)| Deed::Write(path, content)),
-        1 => (path(), path()).prop_map(|(path, target)| Deed::Link(path, target)),
+        1 => (path(), link_target()).prop_map(|(path, target)| Deed::Link(path, target)),
     ]
 }
 
