@@ -32,7 +32,8 @@ pub(super) fn changed(piece: &Piece, reach: &Reach) -> Option<Notice> {
             line,
         ));
     }
-    let is_used = is_used(name(file.path), reach) || file.mentions("[pytest]");
+    let pytest = file.texts().map(|texts| texts.map(pytest_section));
+    let is_used = is_used(name(file.path), reach) || pytest.is_some_and(|[old, new]| old != new);
     if piece.kind != Kind::Runner || !is_used || file.changed.old == file.changed.new {
         return None;
     }
@@ -59,6 +60,11 @@ pub(super) fn changed(piece: &Piece, reach: &Reach) -> Option<Notice> {
     let what = if file.is_edited() { "changed" } else { "is new" };
     let line = Some((index + 1).min(new_lines.len() as u32)).filter(|line| *line > 0);
     Some(notice(format!("This file, which sets how the tests run, {what}."), line))
+}
+
+/// pytest reads it from `tox.ini` too.
+fn pytest_section(text: &str) -> Option<&str> {
+    text.split_once("[pytest]")?.1.split("\n[").next()
 }
 
 /// Settings of a tool beside the runner matter only when the check starts that tool.

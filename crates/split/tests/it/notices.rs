@@ -97,6 +97,10 @@ fn changed_runner_settings_are_noticed_but_not_a_fixture_or_a_comment() {
         ["runner_settings conftest.py:1"]
     );
     assert_eq!(of_edit("conftest.py", "", "@pytest.fixture\ndef user(): pass\n"), NONE);
-    assert_eq!(of_edit("tox.ini", "[tox]\n", "[tox]\nenvlist = py\n"), NONE);
+    assert_eq!(of_edit("tox.ini", "[tox]\n[pytest]\n", "[tox]\na = 1\n[pytest]\n"), NONE);
+    assert_eq!(
+        of_edit("tox.ini", "[pytest]\n", "[pytest]\na = 1\n"),
+        ["runner_settings tox.ini:2"]
+    );
     assert_eq!(of_edit("pytest.ini", "# One.\n", "# Two.\n"), NONE);
 }
