@@ -5,6 +5,7 @@
 mod commands;
 mod crate_graph;
 mod demo;
+mod evidence;
 mod fixture;
 mod lifecycle;
 mod review;

@@ -2,7 +2,10 @@
 // biome-ignore-all lint/style/useNodejsImportProtocol: it must not break old versions
 // biome-ignore-all lint/complexity/useOptionalChain: it must parse on old versions
 
-if (require("worker_threads").isMainThread) {
+// A runner takes this file out of NODE_OPTIONS, but Node may still pass it on as a flag.
+const isWanted = (process.env.NODE_OPTIONS || "").includes("/node/preload.cjs");
+
+if (isWanted && require("worker_threads").isMainThread) {
   const EventEmitter = require("events");
   const Module = require("module");
   const { delimiter, join } = require("path");

@@ -32,6 +32,7 @@ function attach(Vitest) {
       if (config.coverage) config.coverage.enabled = false;
       if (config.typecheck) config.typecheck.enabled = false;
     }
+    if (probe.only) delete this.configOverride?.testNamePattern;
     const recorded = new Set();
     const record = (file) => {
       if (!file || recorded.has(file.id)) return;

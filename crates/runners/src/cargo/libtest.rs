@@ -5,6 +5,9 @@ use crate::Outcome;
 use crate::tally::{LONGEST_NAME, MOST_TESTS, Tally};
 use crate::text::{add_line, clip};
 
+/// Each costs a search through a binary's tests.
+const MOST_QUOTES: usize = 5000;
+
 #[derive(Default)]
 pub(crate) struct Libtest {
     binaries: Vec<Binary>,
@@ -24,6 +27,7 @@ struct Block {
     /// Past the results, where tests' output is quoted.
     is_quoting: bool,
     quoted: Option<usize>,
+    quotes: usize,
     /// How many runs that a test started are open.
     depth: usize,
     has_run_cargo: bool,
@@ -65,13 +69,14 @@ impl Libtest {
         };
         self.has_ended_early |= summary.is_none();
         if let Some(summary) = summary {
-            // Those that failed were listed by name, so the rest passed.
-            for name in std::mem::take(&mut block.undecided) {
-                block.add(&name, Outcome::Passed);
-            }
             let failed = block.cases.iter().filter(|case| case.outcome == Outcome::Failed).count();
-            self.has_miscounted |= block.cases.len() != block.announced
-                || !summary.contains(&format!("; {failed} failed;"));
+            let adds_up = block.cases.len() + block.undecided.len() == block.announced
+                && summary.contains(&format!("; {failed} failed;"));
+            self.has_miscounted |= !adds_up;
+            // Those that failed were listed by name, so the rest passed.
+            for name in std::mem::take(&mut block.undecided).iter().filter(|_| adds_up) {
+                block.add(name, Outcome::Passed);
+            }
         }
         self.count += block.cases.len();
         binary.cases.append(&mut block.cases);
@@ -97,8 +102,11 @@ impl Block {
             (self.is_quoting, self.quoted) = (true, None);
         } else if !self.is_quoting {
             self.hear_result(line);
+        } else if self.quotes == MOST_QUOTES {
+            // Further failures go without their messages.
         } else if let Some(name) = heading.or(line.strip_prefix("    ").filter(|_| self.is_list()))
         {
+            self.quotes += 1;
             if let Some(index) = self.undecided.iter().position(|it| it == name) {
                 self.undecided.swap_remove(index);
                 self.add(name, Outcome::Failed);

@@ -1,6 +1,6 @@
 //! Guesses a repository's check and setup from the files at its root.
 //!
-//! No setup changes a tracked file, so none writes or updates a lockfile.
+//! No setup changes a tracked file, so none updates a lockfile.
 
 mod node;
 mod python;

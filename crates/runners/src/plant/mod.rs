@@ -37,7 +37,7 @@ impl Planted {
 /// A file that a test is added to. Its text has no byte-order mark, and `\n` ends every line.
 struct Host<'a> {
     text: &'a str,
-    /// Its tests that passed, with their identities.
+    /// Its tests that ran, with their identities.
     tests: &'a [(&'a String, &'a Test)],
     is_unittest: bool,
 }
@@ -60,7 +60,8 @@ pub fn plant(
 ) -> Option<Planted> {
     let mut hosts = BTreeMap::<&str, Vec<_>>::new();
     for (identity, test) in &report.tests {
-        if let (Some(file), Outcome::Passed, false) = (&test.file, test.outcome, test.in_code) {
+        let has_run = test.outcome != Outcome::Skipped;
+        if let Some(file) = test.file.as_ref().filter(|_| has_run && !test.in_code) {
             hosts.entry(file).or_default().push((identity, test));
         }
     }

@@ -9,7 +9,7 @@ const SUMS: &str = r#"#[cfg(test)]
 mod tests {
     #[test]
     fn fails() {
-        println!("running 1 test\ntest quoted ... ok\ntest result: ok. 1 passed; 0 failed;");
+        println!("\nrunning 1 test\ntest quoted ... ok\ntest result: ok. 1 passed; 0 failed;");
         assert_eq!(1 + 1, 3, "not three");
     }
 

@@ -1,0 +1,3 @@
+//! Evidence from real test runners.
+
+mod runners;
