@@ -43,7 +43,8 @@ pub(crate) async fn guard(
     let (mut parts, body) = request.into_parts();
     admit(action, &mut parts).await?;
     let request = Request::from_parts(parts, body);
-    if request.method().is_safe() {
+    // Validating commands changes nothing, and hanging up is how it is cancelled.
+    if request.method().is_safe() || request.uri().path().ends_with("/validation") {
         return Ok(next.run(request).await);
     }
     // A change runs to its end even if the caller hangs up: closing a tab must not cut a merge.
