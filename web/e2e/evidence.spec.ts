@@ -27,14 +27,14 @@ test("what a resolution left behind, and an outdated check, are said up to the m
   await button(page, "Merge").click();
   await expect(dialog).toContainText("still holds conflict markers");
   await button(dialog, "Have the agent resolve it").click();
-  await expect(result).toContainText("node --test passed");
+  await expect(result).toContainText("2 tests pass in node --test");
   await expect(result).toContainText("whole files: logo.bin");
   await expect(result).not.toContainText("Conflict markers");
 
   const { results } = await muster.api<Run>("GET", `runs/${id}`);
   muster.commit(String(results[0]?.worktree), { "NOTES.md": "By hand.\n" });
   await page.getByRole("link", { name: "Review changes" }).click();
-  await expect(page.getByRole("main").getByText("Check outdated")).toBeVisible();
+  await expect(result).toContainText("Check outdated");
   await expect(result).toContainText("on an earlier commit");
 
   muster.write(repo, { ".git/hooks/post-merge": "#!/bin/sh\nexit 1\n" });
@@ -47,6 +47,11 @@ test("what a resolution left behind, and an outdated check, are said up to the m
     "post-merge hook",
   );
   await audit(page, "merge-warnings");
+
+  await expect(region(page, "Evidence")).toHaveText("Check outdated");
+  await button(result, "Check again").click();
+  await expect(region(page, "Evidence")).toContainText("Check passed · 2 pass");
+  await expect(result).not.toContainText("on an earlier commit");
 });
 
 test("a failed setup shows its output, and a check that cannot run is no failure", async ({
@@ -66,11 +71,10 @@ test("a failed setup shows its output, and a check that cannot run is no failure
   await button(region(page, "Ended early"), "Try again").click();
 
   await expect(region(page, "Result")).toContainText(
-    /pytest -q could not run, so nothing has tested this result.*not found/,
+    /Check could not run.*pytest -q cannot run here.*not found/,
   );
   await muster.api("POST", `runs/${id}/messages`, { text: "Once more." });
   await expect(button(page, /^Check pytest/)).toHaveText([/Could not run/, /Could not run/]);
-  await expect(page.getByRole("main").getByText("Check could not run")).toBeVisible();
   await page.getByRole("link", { name: "Review changes" }).click();
   await expect(fileOf(page, "long.txt")).toContainText("+200,001");
   await audit(page, "cannot-run");

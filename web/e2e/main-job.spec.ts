@@ -53,8 +53,8 @@ test("a task goes from the composer to a merge", async ({
   expect(prompt?.text).toContain("report.txt");
   await expect(region(page, "Result")).toContainText("fix/rounding");
   await audit(page, "run-done");
-  await button(region(page, "Result"), /node --test passed/).click();
-  await expect(region(page, "Output of node --test")).toContainText("rounds VAT once");
+  await button(region(page, "Result"), "2 tests pass in node --test.").click();
+  await expect(region(page, /^Output behind/)).toContainText("rounds VAT once");
 
   await page.getByRole("link", { name: "Review changes" }).click();
   await expect(fileOf(page, "src/invoice.js")).toContainText("const net = subtotal(lines);");
@@ -133,9 +133,9 @@ test("a failed check is a finished run, and a reply that fixes it shows in the o
   ];
   await openRun({ turns: [broken, FIX] });
   await expectStatus(page, "Done");
-  await expect(page.getByRole("main").getByText("Check failed", { exact: true })).toBeVisible();
-  await button(region(page, "Result"), /node --test failed with exit code 1/).click();
-  await expect(region(page, "Output of node --test")).toContainText("2400");
+  await expect(region(page, "Result")).toContainText("Check failed");
+  await button(region(page, "Result"), /^1 test fails in node --test/).click();
+  await expect(region(page, /^Output behind/)).toContainText("2400");
   await expect(button(page, /^Check node/)).toContainText("Did not pass");
   await audit(page, "check-failed");
 
@@ -143,7 +143,7 @@ test("a failed check is a finished run, and a reply that fixes it shows in the o
   await expect(fileOf(page, "src/money.js")).toContainText("() => 0");
   await page.getByRole("textbox", { name: "Reply" }).fill("That dropped the VAT.");
   await button(page, "Send").click();
-  await expect(region(page, "Result")).toContainText("node --test passed");
+  await expect(region(page, "Result")).toContainText("2 tests pass in node --test");
   await expect(fileOf(page, "src/money.js")).toContainText("Math.round");
   await expect(region(page, "Changes")).toContainText("3 files");
 });

@@ -60,7 +60,7 @@ test("a run is stopped, meets a limit, and resumes with a fresh one", async ({
   await button(page.getByRole("dialog"), "Resume").click();
   await expectStatus(page, "Done");
   expect(await muster.api("GET", `runs/${id}`)).toMatchObject({
-    verdict: "passed",
+    verdict: "verified",
     limits: { maxCostUsd: 20 },
   });
 });
@@ -124,8 +124,10 @@ test("hostile text stays text", async ({ page, muster, openRun }) => {
   const said = page.getByRole("article").last();
   await expect(said).toContainText(html);
   await expect(said.getByRole("link")).toHaveText(["Image: pixel"]);
-  await button(region(page, "Result"), /passed/).click();
-  await expect(region(page, /^Output of/)).toHaveText(/\n<b>bold<\/b>\s*$/);
+  await button(region(page, "Result"), /passes\.$/).click();
+  await expect(region(page, /^Output behind/)).toHaveText("<b>bold</b>");
+  await button(region(page, "Result"), /^Everything that ran/).click();
+  await expect(region(page, /^Output of/)).toContainText("<b>bold</b>");
   await audit(page, "hostile");
   await page.getByRole("link", { name: "Review changes" }).click();
   await expect(fileOf(page, name)).toContainText(html);

@@ -106,8 +106,8 @@ test("100,000 events page backwards in a bounded page, and nothing moves under t
 
 test("one very long output is paged through in both directions", async ({ page, openRun }) => {
   const check = `node -e 'for (let at = 0; at < 60000; at++) console.log("line number " + at)'`;
-  await openRun({ turns: [FIX] }, { check });
-  await button(region(page, "Result"), /passed/).click();
+  await openRun({ turns: [FIX] }, { check, profile: "light" });
+  await button(region(page, "Result"), /^Everything that ran/).click();
   const output = region(page, /^Output of/);
   await expect(output).toContainText("line number 59999");
   await output.scrollIntoViewIfNeeded();

@@ -29,10 +29,20 @@ interface Props {
   onSubmit?: () => void;
   /** The buttons beside Cancel. Without any, there is no footer. */
   actions?: ReactNode;
+  /** It is to be read from the top, so its first field does not take the focus. */
+  reading?: boolean;
   children?: ReactNode;
 }
 
-export function Dialog({ title, description, onClose, onSubmit, actions, children }: Props) {
+export function Dialog({
+  title,
+  description,
+  onClose,
+  onSubmit,
+  actions,
+  reading,
+  children,
+}: Props) {
   const content = useRef<HTMLDivElement>(null);
   const firstField = () =>
     content.current?.querySelector<HTMLElement>("input[type=text], input[type=number]") ??
@@ -58,7 +68,7 @@ export function Dialog({ title, description, onClose, onSubmit, actions, childre
     </div>
   );
   return (
-    <Modal onClose={onClose} initialFocus={firstField}>
+    <Modal onClose={onClose} initialFocus={reading ? content : firstField}>
       {/* Without a footer there is nothing to submit, and the content may hold forms of its own. */}
       {actions ? (
         <Form className={styles.form} onSubmit={onSubmit}>

@@ -77,7 +77,7 @@ export function EvidenceBar({ run, snapshot, onVisit }: Props) {
       <Progress run={run} />
       {run.check && <Hunks run={run} snapshot={snapshot} />}
       {open && result && (
-        <Dialog title="Evidence" onClose={() => setOpen(false)}>
+        <Dialog title="Evidence" reading onClose={() => setOpen(false)}>
           <div className="row">
             <span className="grow">
               <Headline run={run} />

@@ -10,9 +10,14 @@ import { type Look, StatusIcon } from "@/ui/Status";
 import styles from "./hunks.module.css";
 
 const HUNK_LOOKS: Record<HunkStatus, Look & { meaning: string }> = {
-  needed: { word: "needed", icon: FlaskConical, tone: "good", meaning: "A test needs this" },
+  needed: {
+    word: "needed by a test",
+    icon: FlaskConical,
+    tone: "good",
+    meaning: "A test needs this",
+  },
   not_needed: {
-    word: "not needed",
+    word: "needed by none",
     icon: CircleSlash,
     tone: "warn",
     meaning: "Every test passes without this",
