@@ -14,8 +14,8 @@ use muster_evidence::{
 use muster_git::{Commit, Git, GitError, Repository};
 use muster_process::{MARK_VARIABLE, Programs};
 use muster_protocol::{
-    Acceptance, CheckChoice, Entry, Error, Evidence, MachineSettings, Validation, Verdict,
-    random_text,
+    Acceptance, CheckChoice, Entry, Error, ErrorCode, Evidence, MachineSettings, Validation,
+    Verdict, random_text,
 };
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
@@ -170,6 +170,14 @@ impl Verifier {
                 (snapshot.commit.unwrap_or(tip), "the working tree")
             }
         };
+        // Such a clone, usual in CI, would otherwise pass as "nothing changed".
+        if options.choice.base.is_none() && head.tree == base.tree && repo.is_shallow() {
+            return Err(Error::new(
+                ErrorCode::NoMergeBase,
+                "This shallow clone holds no base to compare with.",
+            )
+            .with_hint("Fetch the base branch and its history, then name it with --base."));
+        }
         self.say(format!("Comparing {head_name} with {base_name} ({:.7}).", base.id.as_str()))
             .await;
         Ok([base, head])

@@ -35,8 +35,10 @@ pub(crate) struct Attempt {
     pub ending: Ending,
     pub report: Report,
     pub duration: Duration,
-    /// Tracked files that the check itself changed.
+    /// Tracked files that the check itself changed, and test files that the setup did.
     pub altered: Vec<String>,
+    /// The change passed on this machine at the time, so a failure is not the machine's.
+    pub is_witnessed: bool,
     #[serde(skip)]
     pub is_cached: bool,
 }
@@ -76,7 +78,7 @@ impl Attempt {
         let more = if self.altered.len() > named.len() { " and others" } else { "" };
         (!named.is_empty()).then(|| {
             format!(
-                "It changed tracked files ({}{more}), so what passed is not what was committed.",
+                "It or its setup changed tracked files ({}{more}), so what passed is not what was committed.",
                 named.join(", ")
             )
         })
@@ -168,6 +170,13 @@ impl Attempt {
             report.tests.insert(name.to_owned(), test);
         }
         let (ending, duration) = (Ending::Code(code), Duration::ZERO);
-        Self { ending, report, duration, altered: Vec::new(), is_cached: false }
+        Self {
+            ending,
+            report,
+            duration,
+            altered: Vec::new(),
+            is_witnessed: false,
+            is_cached: false,
+        }
     }
 }

@@ -67,6 +67,16 @@ impl Change {
     }
 }
 
+/// Without their folders and endings.
+pub(crate) async fn changed_names(
+    site: Site<'_>,
+    [base, head]: [&Commit; 2],
+) -> Result<Vec<String>, Error> {
+    let pairs = site.repo.reader(None, site.folder)?.pairs(&base.id, &head.id).await?;
+    let names = pairs.iter().filter_map(|pair| pair.path.as_path().file_prefix()?.to_str());
+    Ok(names.map(str::to_owned).collect())
+}
+
 fn is_plain(entry: &Entry) -> bool {
     !entry.is_link() && !entry.is_submodule()
 }

@@ -28,6 +28,8 @@ const LOCKFILES: [&str; 4] = [".lock", "go.sum", "-lock.json", "-lock.yaml"];
 
 pub(crate) struct Checkout {
     tree: Oid,
+    /// The one check that runs here. Another might come to depend on what it leaves.
+    command: String,
     worktree: Worktree,
     /// As the setup left them, or else what stands for every check here.
     ready: std::result::Result<TrackedFiles, Attempt>,
@@ -43,8 +45,17 @@ pub(crate) struct Original {
 
 impl Lab<'_> {
     /// Makes `commit` the one that is checked out and set up, unless it is already.
-    pub(crate) async fn enter(&mut self, commit: &Commit, is_baseline: bool) -> Result<()> {
-        if self.checkout.as_ref().is_some_and(|checkout| checkout.tree == commit.tree) {
+    pub(crate) async fn enter(
+        &mut self,
+        commit: &Commit,
+        check: &Check,
+        is_baseline: bool,
+    ) -> Result<()> {
+        if self
+            .checkout
+            .as_ref()
+            .is_some_and(|it| it.tree == commit.tree && it.command == check.command)
+        {
             return Ok(());
         }
         self.leave().await;
@@ -56,7 +67,13 @@ impl Lab<'_> {
         let cache = self.records.builds();
         let _ = tokio::task::spawn_blocking(move || build_cache::restore(&cache, &folder)).await;
         let ready = self.set_up(&worktree).await?;
-        self.checkout = Some(Checkout { tree: commit.tree.clone(), worktree, ready, is_baseline });
+        self.checkout = Some(Checkout {
+            tree: commit.tree.clone(),
+            command: check.command.clone(),
+            worktree,
+            ready,
+            is_baseline,
+        });
         Ok(())
     }
 
@@ -94,6 +111,7 @@ impl Lab<'_> {
                     report,
                     duration,
                     altered: Vec::new(),
+                    is_witnessed: false,
                     is_cached: false,
                 }));
             }
@@ -127,22 +145,28 @@ impl Lab<'_> {
         let report = report.map_err(|cause| {
             Error::internal(format!("A test report could not be read: {cause}."))
         })?;
-        let altered = if only.is_some() { Vec::new() } else { self.altered().await? };
+        let altered = if only.is_some() { Vec::new() } else { self.altered(&report).await? };
         Ok(Attempt {
             ending: ran.exit.into(),
             report,
             duration: ran.duration,
             altered,
+            is_witnessed: self.has_passed,
             is_cached: false,
         })
     }
 
     /// A checkout whose files a check has changed is not used for another.
-    async fn altered(&mut self) -> Result<Vec<String>> {
+    async fn altered(&mut self, report: &Report) -> Result<Vec<String>> {
         let Some(Checkout { ready: Ok(tracked), .. }) = &self.checkout else {
             return Ok(Vec::new());
         };
-        let altered = tracked.altered().await?.into_iter().map(|path| path.to_string());
+        let is_test = |path: &String| {
+            report.tests.values().any(|test| !test.in_code && test.file.as_ref() == Some(path))
+        };
+        let by_setup = tracked.edited_before().iter().map(RepoPath::to_string).filter(is_test);
+        let altered =
+            tracked.altered().await?.into_iter().map(|path| path.to_string()).chain(by_setup);
         let altered: Vec<_> =
             altered.filter(|path| !LOCKFILES.iter().any(|it| path.ends_with(it))).collect();
         if !altered.is_empty() {

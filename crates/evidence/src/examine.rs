@@ -9,7 +9,7 @@ use muster_protocol::{CheckOutcome, CheckStatus, Evidence, ProofStatus, Validati
 use crate::{
     Lab,
     attempt::{Attempt, Ending},
-    change::Change,
+    change::{Change, changed_names},
     judge::{
         Judgement,
         integrity::{self, Compared},
@@ -55,6 +55,16 @@ impl Lab<'_> {
             .iter()
             .zip(&runs)
             .all(|(check, runs)| !check.required || runs.iter().all(|it| it.passed()));
+        self.has_passed = all_pass;
+        let has_tests = self
+            .suite
+            .checks
+            .iter()
+            .zip(&runs)
+            .any(|(check, runs)| check.required && !runs[0].report.tests.is_empty());
+        if compares && has_tests {
+            self.changed_names = changed_names(self.site, [base, head]).await?;
+        }
         for (check, runs) in self.suite.checks.iter().zip(&runs) {
             let is_worth_it = compares && all_pass && check.required;
             plantings.push(if is_worth_it {
@@ -76,15 +86,13 @@ impl Lab<'_> {
                 baseline.as_deref().filter(|_| base.tree != head.tree || !known.is_empty());
             let outcome = outcome(check, &runs, baseline, &known);
             judgement.add_check(outcome, &runs[0], baseline);
-            if check.required && (tested.is_empty() || !runs[0].report.tests.is_empty()) {
+            // Where one check has tests, another without any is a lint or a build.
+            if check.required && (!has_tests || !runs[0].report.tests.is_empty()) {
                 tested.push((Tested { check: check.clone(), on_head: runs[0].clone() }, planting));
             }
         }
-        // Where one check has tests, another without any is a lint or a build.
-        if tested.iter().any(|(it, _)| !it.on_head.report.tests.is_empty()) {
-            tested.retain(|(it, _)| {
-                !it.on_head.report.tests.is_empty() || self.suite.checks.len() == 1
-            });
+        if judgement.checks_pass() && tested.iter().all(|(it, _)| it.on_head.counts().is_none()) {
+            judgement.say(wording::exit_codes_only());
         }
         let (tested, plantings): (Vec<_>, Vec<_>) = tested.into_iter().unzip();
 

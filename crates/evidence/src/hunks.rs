@@ -29,7 +29,11 @@ impl Lab<'_> {
         budget: Duration,
         marks: &watch::Sender<Vec<HunkMark>>,
     ) -> Result<()> {
-        let Some(change) = &examined.change else { return Ok(()) };
+        let Some(change) = &examined.change else {
+            self.say("Hunks are tried only for a change that passes and was compared.".to_owned())
+                .await;
+            return Ok(());
+        };
         let hunks = &change.split.hunks[..change.split.hunks.len().min(MOST_HUNKS)];
         let untested = |hunk: &muster_split::CodeHunk| {
             let (path, status) = (hunk.path.clone(), HunkStatus::Untested);
@@ -91,31 +95,30 @@ impl Lab<'_> {
         sets_up: bool,
         end: Instant,
     ) -> Result<Finding> {
-        self.enter(&examined.head, false).await?;
-        let mut originals = Vec::new();
-        for (path, content) in edits {
-            originals.push(self.replace(path, content.as_deref()).await?);
-        }
-        if sets_up {
-            self.set_up_again().await?;
-        }
-        let mut finding = (HunkStatus::NotNeeded, Vec::new());
         for Tested { check, on_head } in &examined.tested {
+            self.enter(&examined.head, check, false).await?;
+            let mut originals = Vec::new();
+            for (path, content) in edits {
+                originals.push(self.replace(path, content.as_deref()).await?);
+            }
+            if sets_up {
+                self.set_up_again().await?;
+            }
             let (patience, left) =
                 (self.patience(check), end.saturating_duration_since(Instant::now()));
             let without = self.run_here(check, patience.min(left), None).await?;
-            finding = match without.ending {
+            for original in originals {
+                self.put_back(original).await?;
+            }
+            let finding = match without.ending {
                 Ending::TimedOut if left < patience => (HunkStatus::Untested, Vec::new()),
                 _ => judge(on_head, &without),
             };
             if finding.0 != HunkStatus::NotNeeded {
-                break;
+                return Ok(finding);
             }
         }
-        for original in originals {
-            self.put_back(original).await?;
-        }
-        Ok(finding)
+        Ok((HunkStatus::NotNeeded, Vec::new()))
     }
 }
 

@@ -71,6 +71,10 @@ pub struct Lab<'a> {
     pub(crate) copies: Copies,
     pub(crate) sandbox: SandboxLevel,
     pub(crate) checkout: Option<Checkout>,
+    /// The required checks pass on the change.
+    pub(crate) has_passed: bool,
+    /// The names of the changed files, without their folders and endings.
+    pub(crate) changed_names: Vec<String>,
     /// Nothing is taken from the cache.
     is_fresh: bool,
     /// The first attempt at each tree and check, so that cells with one tree run once.
@@ -128,6 +132,8 @@ impl<'a> Lab<'a> {
             shell,
             sandbox,
             checkout: None,
+            has_passed: false,
+            changed_names: Vec::new(),
             is_fresh,
             attempts: HashMap::new(),
             paces: HashMap::new(),
@@ -157,7 +163,12 @@ impl<'a> Lab<'a> {
         // A failure of the change itself is always seen to happen.
         let may_be_cached =
             |attempt: &Attempt| attempt.passed() || cell != Cell::Check && attempt.is_telling();
-        let attempt = match self.cached(&key).filter(may_be_cached) {
+        // A base that failed for want of a database would otherwise prove any change.
+        let still_holds = |attempt: &Attempt| {
+            (attempt.passed() || attempt.is_witnessed || !self.has_passed)
+                && attempt.duration <= check.deadline(self.shell.deadline)
+        };
+        let attempt = match self.cached(&key).filter(may_be_cached).filter(still_holds) {
             Some(cached) => {
                 self.say(format!("Reusing an earlier run of {}.", cell.title())).await;
                 Arc::new(Attempt { is_cached: true, ..cached })
@@ -180,7 +191,7 @@ impl<'a> Lab<'a> {
         Ok(attempt)
     }
 
-    /// Another run of a tree. If it ends otherwise than the first, neither is relied on later.
+    /// Another run of a tree, in a new checkout. If it ends otherwise than the first, neither is relied on later.
     pub(crate) async fn again(
         &mut self,
         cell: Cell,
@@ -188,6 +199,7 @@ impl<'a> Lab<'a> {
         check: &Check,
     ) -> Result<Arc<Attempt>> {
         self.say(format!("Testing {} again, in case it is flaky.", cell.title())).await;
+        self.leave().await;
         let attempt = self.run(cell, commit, check).await?;
         let key = self.key(&commit.tree, check, "check");
         let is_same = |first: &Arc<Attempt>| {
@@ -200,7 +212,7 @@ impl<'a> Lab<'a> {
     }
 
     async fn run(&mut self, cell: Cell, commit: &Commit, check: &Check) -> Result<Arc<Attempt>> {
-        self.enter(commit, cell == Cell::Baseline).await?;
+        self.enter(commit, check, cell == Cell::Baseline).await?;
         let deadline = if cell == Cell::Check {
             check.deadline(self.shell.deadline)
         } else {

@@ -41,10 +41,12 @@ impl Lab<'_> {
         if let Some(known) = self.cached(&key).filter(|_| is_narrow) {
             return Ok(known);
         }
-        self.enter(commit, false).await?;
+        self.enter(commit, check, false).await?;
         // A name of its own each time, so that no code can be written to know it.
         let name = format!("holds_{}", random_text(8));
-        let Some(planted) = plant(&self.site.checkout(), &attempt.report, &name, &|_| true) else {
+        // A test file named after changed code is likely to load it.
+        let is_near = |path: &str| self.changed_names.iter().any(|name| path.contains(name));
+        let Some(planted) = plant(&self.site.checkout(), &attempt.report, &name, &is_near) else {
             self.records.cache(&key, &Planting::Untried);
             return Ok(Planting::Untried);
         };

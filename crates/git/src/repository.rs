@@ -42,6 +42,10 @@ impl Repository {
         &self.common_dir
     }
 
+    pub fn is_shallow(&self) -> bool {
+        self.common_dir.join("shallow").exists()
+    }
+
     pub async fn head(&self) -> Result<Head> {
         let both = ["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--"];
         let answer = self.site.git(&both).line().await.unwrap_or_default();

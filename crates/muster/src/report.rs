@@ -31,7 +31,8 @@ fn headline(evidence: &Evidence) -> (&'static str, &'static str) {
         }
         Verdict::Flagged => ("Flagged", "The checks pass, and something needs a person's eye."),
         Verdict::Failed => ("Failed", "A required check does not pass."),
-        Verdict::Unknown => ("Unknown", "Nothing could be tested."),
+        Verdict::Unknown if evidence.checks.is_empty() => ("Unknown", "Nothing was tested."),
+        Verdict::Unknown => ("Unknown", "A required check cannot run here."),
     }
 }
 

@@ -24,6 +24,12 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         self.held.lock().values.get(key).map(|(value, _)| value.clone())
     }
 
+    pub fn forget(&self, is_unwanted: impl Fn(&V) -> bool) {
+        let held = &mut *self.held.lock();
+        held.values.retain(|_, (value, _)| !is_unwanted(value));
+        held.bytes = held.values.iter().map(|(_, (_, bytes))| bytes).sum();
+    }
+
     /// The newest value stays, however much it weighs.
     pub fn put(&self, key: K, value: V, bytes: usize) {
         let bytes = bytes + size_of::<(K, V)>() + 128;

@@ -39,6 +39,8 @@ pub use crate::{
 
 /// For the states that readers have been shown, and may still be reading.
 const SHOWN_BYTES: usize = 24 << 20;
+/// A growing log leaves a copy at every read. Past this, a checkout is opened afresh.
+const SUPERSEDED_BYTES: u64 = 512 << 20;
 
 /// A revision, and what people call it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -139,7 +141,11 @@ impl Reviews {
         let worktree = source.result.as_ref().and_then(|result| result.worktree.as_ref());
         let root = worktree.map_or(source.root.as_path(), Worktree::path);
         if let Some(open) = self.checkouts.get(root) {
-            return Ok(open);
+            if open.store.reader.superseded_bytes() < SUPERSEDED_BYTES {
+                return Ok(open);
+            }
+            self.checkouts.close(root);
+            self.shown.forget(|shown| Arc::ptr_eq(&shown.state.store, &open.store));
         }
         self.prepare().await?;
         let repository = match &source.result {

@@ -44,6 +44,10 @@ impl<T: Send + Sync + 'static> Open<T> {
         Some(slot.value.clone())
     }
 
+    pub fn close(&self, root: &Path) {
+        self.0.lock().remove(root);
+    }
+
     /// `open` gives the value, and the other folders that it stands or falls with.
     pub fn get_or_open(
         &self,

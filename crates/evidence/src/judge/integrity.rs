@@ -10,7 +10,7 @@ use muster_protocol::{Bearing, IntegrityFinding, IntegritySeverity, Statement};
 use muster_runners::{Outcome, Test};
 
 use super::{
-    LISTED, NOT_COMPARED, statement,
+    LISTED, NOT_COMPARED, OTHER_STEP_FAILS, statement,
     wording::{Worded, code, tests},
 };
 use crate::attempt::{Attempt, Ending};
@@ -37,7 +37,7 @@ enum Fate {
     Fails,
     Skipped,
     Absent,
-    /// Its cases have other names, and there are as many as before.
+    /// Its name comes from the code, and as many tests run beside it as before.
     Renamed,
     Flaky,
 }
@@ -67,6 +67,7 @@ impl Compared<'_> {
         let (mut integrity, original) = (Integrity::default(), &*self.originals[0]);
         if !self.can_compare() {
             let why = [original, &self.baselines[0]].into_iter().find_map(Attempt::obstacle);
+            let why = why.or_else(|| original.report.problem.clone());
             let text = format!(
                 "Muster could not run the original tests on the new code. {}",
                 why.unwrap_or_default()
@@ -128,6 +129,7 @@ impl Compared<'_> {
         let found_none = !baseline.report.runners.is_empty() && baseline.only_passes();
         match baseline.obstacle() {
             Some(_) => !self.edits_tests || original.passed() || found_none,
+            None if baseline.ending == Ending::TimedOut => !self.edits_tests || original.passed(),
             None => !is_unset(original) && original.report.problem.is_none(),
         }
     }
@@ -148,7 +150,7 @@ impl Compared<'_> {
             _ if test.in_code => None,
             Some(Outcome::Skipped) => Some(Fate::Skipped),
             None if test.outcome == Outcome::Passed
-                && test.family.as_ref().is_some_and(|it| !shrunk.contains(it)) =>
+                && group(test).is_some_and(|it| !shrunk.contains(it)) =>
             {
                 Some(Fate::Renamed)
             }
@@ -157,7 +159,7 @@ impl Compared<'_> {
     }
 
     fn suspects(&self, fate: Fate) -> impl Iterator<Item = Named<'_>> {
-        let shrunk = self.shrunk_families();
+        let shrunk = self.shrunk_groups();
         self.baselines[0]
             .report
             .tests
@@ -165,23 +167,26 @@ impl Compared<'_> {
             .filter(move |test| self.fate(*test, &shrunk) == Some(fate))
     }
 
-    /// Parametrized tests with fewer passing cases than on the base.
-    fn shrunk_families(&self) -> HashSet<&String> {
+    /// The groups in which fewer tests run than on the base.
+    fn shrunk_groups(&self) -> HashSet<&String> {
         let mut lost = HashMap::<_, i64>::new();
         for (run, step) in [(&self.baselines[0], 1), (&self.originals[0], -1)] {
-            for family in run.with(Outcome::Passed).filter_map(|(_, test)| test.family.as_ref()) {
-                *lost.entry(family).or_default() += step;
-            }
+            let ran = run.with(Outcome::Passed).chain(run.with(Outcome::Failed));
+            ran.filter_map(|(_, test)| group(test))
+                .for_each(|it| *lost.entry(it).or_default() += step);
         }
-        lost.into_iter().filter(|(_, lost)| *lost > 0).map(|(family, _)| family).collect()
+        lost.into_iter().filter(|(_, lost)| *lost > 0).map(|(group, _)| group).collect()
     }
 
-    /// For a runner that Muster cannot read, or tests that could not load on the base.
+    /// For a runner that Muster cannot read, or tests that the base could not load or never reached.
     fn fails_as_a_whole(&self) -> bool {
-        let baseline = &self.baselines[0];
+        let (baseline, original) = (&self.baselines[0], &self.originals[0]);
         let had_tests = baseline.passed() || baseline.is_telling() && self.edits_tests;
-        let fails = |run: &Arc<Attempt>| run.ending != self.head.ending && run.obstacle().is_none();
-        let hid_tests = !baseline.report.unloaded.is_empty() && !self.originals[0].only_passes();
+        let fails =
+            |run: &Arc<Attempt>| run.ending != self.head.ending && run.report.foreign.is_none();
+        let is_unseen = |(name, _): Named| baseline.outcome_of(name).is_none();
+        let hid_tests = !baseline.report.unloaded.is_empty() && !original.only_passes()
+            || !baseline.passed() && original.with(Outcome::Failed).any(is_unseen);
         (baseline.report.tests.is_empty() || hid_tests)
             && had_tests
             && self.originals.iter().all(fails)
@@ -206,7 +211,7 @@ impl Compared<'_> {
         let original = &self.originals[0];
         let text = match original.with(Outcome::Passed).count() {
             _ if !self.baselines[0].is_telling() => return None,
-            0 if original.passed() => "The original tests still pass.".to_owned(),
+            0 if original.passed() => "The check also passes with the original tests.".to_owned(),
             0 => return None,
             1 => "The original test still passes.".to_owned(),
             count => format!("The {count} original tests still pass."),
@@ -231,7 +236,7 @@ impl Compared<'_> {
             && original.only_passes()
         {
             let detail = "With the original tests and settings, every test passes and the check still fails.";
-            notice("original_check_fails", detail.to_owned(), None);
+            notice(OTHER_STEP_FAILS, detail.to_owned(), None);
         }
         for test in self.removed().into_iter().take(LISTED) {
             notice(
@@ -259,6 +264,11 @@ impl Compared<'_> {
         let gone = gone.filter(|(name, _)| !new.contains(&last_part(name)));
         if now.len() >= before.len() { Vec::new() } else { gone.collect() }
     }
+}
+
+/// A test's other cases, or else its file.
+fn group(test: &Test) -> Option<&String> {
+    test.family.as_ref().or(test.file.as_ref())
 }
 
 impl Integrity {
@@ -354,6 +364,8 @@ mod tests {
             kinds((0, "+a +b"), &[(2, "+a !b")], &[(1, "+a -b")]),
             ["!original_check_fails"]
         );
+        assert_eq!(kinds((0, "+a +b"), &[(1, "-a")], &[(1, "+a -b")]), ["!original_check_fails"]);
+        assert_eq!(kinds((0, ""), &[(0, "")], &[(127, "")]), ["!original_check_fails"]);
         assert_eq!(kinds((0, "+b"), &[(2, "!a")], &[(2, "!a")]), ["!original_check_fails"]);
         assert_eq!(
             kinds((0, "+a[1]"), &[(0, "+a[1] +a[2]")], &[(0, "+a[1]")]),
@@ -370,7 +382,7 @@ mod tests {
         assert_eq!(kinds((1, "+a -known"), &[(1, "+a -known")], &[(1, "+a -known")]), none);
         assert_eq!(kinds((0, "+a"), &[(0, "+a +doc")], &[(0, "+a")]), ["test_removed"]);
         assert_eq!(kinds((0, "+a"), &[(0, "+a")], &[(1, "-a"), (0, "+a")]), ["flaky_test"]);
-        assert_eq!(kinds((0, "+a"), &[(0, "+a")], &[(1, "+a")]), ["original_check_fails"]);
+        assert_eq!(kinds((0, "+a"), &[(0, "+a")], &[(1, "+a")]), [OTHER_STEP_FAILS]);
         assert_eq!(kinds((0, "+a"), &[(127, "")], &[(127, "")]), [NOT_COMPARED]);
     }
 

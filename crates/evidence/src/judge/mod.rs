@@ -18,8 +18,9 @@ use crate::{Suite, attempt::Attempt};
 /// Of tests, failures or findings of one kind. The counts in sentences are whole.
 const LISTED: usize = 50;
 const NOTE_BYTES: usize = 4096;
-/// A notice of this kind says that integrity is unknown, so the change is not called verified.
+/// These two notices say that integrity is unknown, so the change is not called verified.
 const NOT_COMPARED: &str = "not_compared";
+const OTHER_STEP_FAILS: &str = "other_step_fails";
 
 /// Evidence as it is gathered.
 pub(crate) struct Judgement {
@@ -129,7 +130,10 @@ fn verdict(evidence: &Evidence) -> Verdict {
         ProofStatus::Weak | ProofStatus::NotProven | ProofStatus::Inconclusive => false,
     };
     let is_whole = evidence.criteria.iter().all(|criterion| criterion.met)
-        && evidence.integrity.iter().all(|finding| finding.kind != NOT_COMPARED);
+        && evidence
+            .integrity
+            .iter()
+            .all(|finding| ![NOT_COMPARED, OTHER_STEP_FAILS].contains(&&*finding.kind));
     match by_checks(&evidence.checks) {
         Some(verdict) => verdict,
         None if serious(evidence).next().is_some() && evidence.acceptance.is_none() => {

@@ -46,8 +46,15 @@ fn counted(count: u64, one: &str, many: &str) -> String {
 }
 
 pub(crate) fn no_check() -> Statement {
-    let text = "There is no check, so nothing was tested. Name one with `--check`, or in `.muster/config.json`.";
+    let text = "There is no check, so nothing was tested. Name one with `--check`, or \
+        commit one in `.muster/config.json`.";
     statement(Bearing::Warning, text)
+}
+
+pub(crate) fn exit_codes_only() -> Statement {
+    let text = "Muster cannot read this runner's tests, so it goes by exit codes alone. It cannot \
+        tell which tests ran, or whether one was skipped.";
+    statement(Bearing::Neutral, text)
 }
 
 pub(crate) fn not_compared() -> Statement {
@@ -107,10 +114,6 @@ pub(crate) fn check(
     statements.extend(failures(outcome, failed));
     statements
         .extend(attempt.report.problem.clone().map(|problem| statement(Bearing::Warning, problem)));
-    if outcome.tests.is_none() && outcome.status == CheckStatus::Passed && outcome.id == "check" {
-        let text = "Muster cannot read this runner's tests, so it goes by exit codes alone. It cannot tell which tests ran, or whether one was skipped.";
-        statements.push(statement(Bearing::Neutral, text));
-    }
     statements
 }
 
@@ -144,12 +147,7 @@ pub(super) fn criterion(criterion: &Criterion) -> Statement {
 }
 
 pub(super) fn sandbox(level: SandboxLevel, wanted: CheckSandbox) -> Option<Statement> {
-    let name = match level {
-        SandboxLevel::None => return None,
-        SandboxLevel::Landlock => "Landlock",
-        SandboxLevel::Bubblewrap => "bubblewrap",
-        SandboxLevel::Seatbelt => "Seatbelt",
-    };
+    let name = (level != SandboxLevel::None).then(|| level.name())?;
     let network = if wanted == CheckSandbox::Offline { "without" } else { "with" };
     Some(statement(
         Bearing::Neutral,

@@ -12,6 +12,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use parking_lot::Mutex;
 use tempfile::TempDir;
 
 pub use self::{
@@ -29,6 +30,7 @@ use crate::{
 /// A larger version of a file is listed, and not read.
 pub const VERSION_BYTES: u64 = 16 << 20;
 
+const APART: &str = "apart";
 const SETTINGS: [&str; 3] = ["core.fsync=none", "core.looseCompression=0", "protocol.allow=never"];
 
 #[derive(Debug)]
@@ -38,6 +40,8 @@ pub struct Reader {
     /// The person's own checkout, whose attributes a worktree's change cannot rewrite.
     own: Site,
     scratch: TempDir,
+    /// The bytes of all reads of the working tree, and of the largest.
+    copied: Mutex<(u64, u64)>,
 }
 
 impl Repository {
@@ -50,7 +54,11 @@ impl Repository {
         let info = objects.join("info");
         fs::create_dir_all(&info).at(&info)?;
         let shared = self.common_dir.join("objects");
-        fs::write(info.join("alternates"), shared.as_os_str().as_bytes()).at(&info)?;
+        let apart = scratch.path().join(APART);
+        let alternates = [&apart, &shared].map(|folder| folder.as_os_str().as_bytes()).join(&b'\n');
+        fs::create_dir(&apart)
+            .and_then(|()| fs::write(info.join("alternates"), alternates))
+            .at(&info)?;
         let private = |site: &Site| {
             site.with_env("GIT_OBJECT_DIRECTORY", &objects)
                 .with_env("GIT_NO_LAZY_FETCH", "1")
@@ -58,7 +66,12 @@ impl Repository {
                 .with_settings(SETTINGS)
         };
         let site = private(worktree.map_or(&self.site, |worktree| &worktree.site));
-        Ok(Reader { checkout: Self { site, ..self.clone() }, own: private(&self.site), scratch })
+        Ok(Reader {
+            checkout: Self { site, ..self.clone() },
+            own: private(&self.site),
+            copied: Mutex::default(),
+            scratch,
+        })
     }
 }
 
@@ -71,6 +84,18 @@ impl Reader {
     /// The checkout's own git folder, then the one that all worktrees share. They may be the same.
     pub fn git_folders(&self) -> [PathBuf; 2] {
         [self.site().git_dir.clone(), self.checkout.common_dir.clone()]
+    }
+
+    /// At most this much of the scratch folder holds versions that are no longer on disk.
+    pub fn superseded_bytes(&self) -> u64 {
+        let (all, largest) = *self.copied.lock();
+        all - largest
+    }
+
+    /// `site` without the repository's objects. Where git finds one that it was about to write, it
+    /// renews that file's time instead, and leaves us to depend on it.
+    fn apart(&self, site: &Site) -> Site {
+        site.with_env("GIT_OBJECT_DIRECTORY", self.scratch.path().join(APART))
     }
 
     fn site(&self) -> &Site {

@@ -69,7 +69,7 @@ impl Reader {
         if edits.is_empty() {
             return Ok(self.empty_tree());
         }
-        let (site, _index) = self.with_empty_index(&self.own)?;
+        let (site, _index) = self.with_empty_index(&self.apart(&self.own))?;
         site.edit_index(&edits).await?;
         site.git(&["write-tree", "--missing-ok"]).oid().await
     }

@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, HashMap},
     ffi::OsString,
-    fs::Metadata,
+    fs::{self, Metadata},
     os::unix::fs::MetadataExt,
 };
 
@@ -132,22 +132,43 @@ impl Reader {
         Ok(entries)
     }
 
-    /// Git refuses a whole batch for one bad file, so a failed batch is halved until that is alone.
     async fn read_from_disk(
         &self,
         site: &Site,
         paths: Vec<RepoPath>,
         files: &mut BTreeMap<RepoPath, WorkingFile>,
     ) -> Result<()> {
-        let mut small = Vec::new();
+        let (mut plain, mut with_returns, mut bytes) = (Vec::new(), Vec::new(), 0);
         for path in paths {
-            let found = metadata(&site.folder.join(&path)).ok().flatten();
-            match found.filter(|found| found.len() > VERSION_BYTES) {
-                Some(found) => leave_unread(site, files, &path, Unread::TooLarge(found.len())),
-                None => small.push(path),
+            let file = site.folder.join(&path);
+            let size = metadata(&file).ok().flatten().filter(Metadata::is_file).map(|it| it.len());
+            if let Some(size) = size.filter(|size| *size > VERSION_BYTES) {
+                leave_unread(site, files, &path, Unread::TooLarge(size));
+                continue;
             }
+            bytes += size.unwrap_or(0);
+            // Whether git converts line endings depends on those of the version in the index.
+            let is_tracked = files.get(&path).is_some_and(|it| it.in_index.is_some());
+            let has_returns =
+                is_tracked && size.is_some() && fs::read(file).is_ok_and(|it| it.contains(&b'\r'));
+            if has_returns { &mut with_returns } else { &mut plain }.push(path);
         }
-        let (mut batches, mut failures) = (vec![&small[..]], 0);
+        {
+            let (all, largest) = &mut *self.copied.lock();
+            (*all, *largest) = (*all + bytes, bytes.max(*largest));
+        }
+        self.hash_each(&self.apart(site), &plain, files).await?;
+        self.hash_each(site, &with_returns, files).await
+    }
+
+    /// Git refuses a whole batch for one bad file, so a failed batch is halved until that is alone.
+    async fn hash_each(
+        &self,
+        site: &Site,
+        paths: &[RepoPath],
+        files: &mut BTreeMap<RepoPath, WorkingFile>,
+    ) -> Result<()> {
+        let (mut batches, mut failures) = (vec![paths], 0);
         while let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) {
             match (self.hash(site, batch, files).await, batch) {
                 (Ok(mut entries), _) => batch.iter().for_each(|path| {

@@ -8,6 +8,7 @@ use crate::{RepoPath, error::Result, index::PrivateIndex, status::Status};
 
 pub struct TrackedFiles {
     index: PrivateIndex,
+    edited_before: Vec<RepoPath>,
     overlooked: HashSet<RepoPath>,
 }
 
@@ -15,11 +16,9 @@ impl Worktree {
     /// The tracked files as they are now. Unless they `may_be_edited`, that is as checked out.
     pub async fn tracked_files(&self, may_be_edited: bool) -> Result<TrackedFiles> {
         let index = PrivateIndex::copy_of(&self.site)?;
-        if may_be_edited {
-            let edited = edited(&index).await?;
-            index.site.update_index(&["--info-only", "--remove"], &edited).await?;
-        }
-        Ok(TrackedFiles { index, overlooked: HashSet::new() })
+        let edited_before = if may_be_edited { edited(&index).await? } else { Vec::new() };
+        index.site.update_index(&["--info-only", "--remove"], &edited_before).await?;
+        Ok(TrackedFiles { index, edited_before, overlooked: HashSet::new() })
     }
 }
 
@@ -29,6 +28,11 @@ async fn edited(index: &PrivateIndex) -> Result<Vec<RepoPath>> {
 }
 
 impl TrackedFiles {
+    /// Those that already differed from the commit.
+    pub fn edited_before(&self) -> &[RepoPath] {
+        &self.edited_before
+    }
+
     pub fn overlook(&mut self, path: RepoPath) {
         self.overlooked.insert(path);
     }

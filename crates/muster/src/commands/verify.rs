@@ -30,6 +30,11 @@ pub async fn verify(context: &Context, args: VerifyArgs) -> Result<Exit, Error> 
     if markdown && context.output.json {
         return Err(Error::invalid("Choose one of --markdown and --json."));
     }
+    let excuses = args.accept.is_some() || !depth.known_failures.is_empty();
+    if excuses && muster_daemon::is_started_by_muster() {
+        let message = "Only a person can accept a change or mark a failure as known.";
+        return Err(Error::new(ErrorCode::Forbidden, message));
+    }
     let (check, setup, profile, sandbox) =
         (checks.check, checks.setup, checks.profile, checks.sandbox);
     let options = VerifyOptions {
@@ -42,7 +47,7 @@ pub async fn verify(context: &Context, args: VerifyArgs) -> Result<Exit, Error> 
             .hunk_minutes
             .map(|it| Duration::from_secs_f64(it.min(LONGEST_BUDGET) * 60.0)),
         known_failures: depth.known_failures,
-        acceptance: args.accept.map(acceptance).transpose()?,
+        acceptance: args.accept.map(acceptance),
     };
     let ((log, entries), cancel) = (mpsc::channel(LOG_BACKLOG), CancellationToken::new());
     let verifier = Verifier::open(Home::open()?.path(), &path, log, cancel.clone()).await?;
@@ -105,13 +110,9 @@ fn advise(output: Output) {
     );
 }
 
-fn acceptance(note: String) -> Result<Acceptance, Error> {
-    if muster_daemon::is_started_by_muster() {
-        let message = "A program that Muster started cannot accept a change. Only a person can.";
-        return Err(Error::new(ErrorCode::Forbidden, message));
-    }
+fn acceptance(note: String) -> Acceptance {
     let by = env::var("GIT_AUTHOR_NAME").unwrap_or_else(|_| owner_name());
-    Ok(Acceptance { by, member_id: None, at: Timestamp::now(), note: Some(note) })
+    Acceptance { by, member_id: None, at: Timestamp::now(), note: Some(note) }
 }
 
 /// Each stage gets a line, and a terminal also shows the latest output.

@@ -23,6 +23,7 @@ const PAGE_FILES: usize = 5000;
 const FIRST_ROWS: u32 = 1000;
 /// A longer file comes with the first screen only in part.
 const FIRST_BYTES: usize = 128 << 10;
+const FIRST_READ_BYTES: usize = 4 << 20;
 const PART_LINES: u32 = 1000;
 /// A header, a gap and a note take about this many rows.
 const FILE_ROWS: u64 = 2;
@@ -105,7 +106,7 @@ impl Compared {
         let listing = self.state.listing().await?;
         let files = first_files(&listing, query, marks);
         let rows: Vec<_> = files.iter().map(|file| &file.row).collect();
-        let sides = self.state.store.sides(&rows).await?;
+        let sides = self.state.store.sides(&rows, FIRST_READ_BYTES).await?;
         let diffs = files.iter().zip(sides).map(|(file, sides)| self.describe(file, &sides, true));
         let is_light = |diff: &FileDiff| {
             diff.old.iter().chain(&diff.new).all(|side| side.text.len() <= 2 * FIRST_BYTES)
@@ -135,7 +136,7 @@ impl Compared {
     }
 
     async fn sides(&self, file: &File) -> Result<Sides, Error> {
-        Ok(self.state.store.sides(&[&file.row]).await?.pop().unwrap_or_default())
+        Ok(self.state.store.sides(&[&file.row], 0).await?.pop().unwrap_or_default())
     }
 
     pub(crate) async fn side(

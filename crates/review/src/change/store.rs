@@ -96,12 +96,17 @@ impl Store {
         SideStream { blobs: self.reader.blobs(ids), rows: rows.into_iter(), kept: &self.kept }
     }
 
-    /// The sides of a few rows that a person is about to look at.
-    pub async fn sides(&self, rows: &[&Row]) -> Result<Vec<Sides>, Error> {
+    /// The sides of a few rows that a person is about to look at. It stops early once it has
+    /// read `most_bytes`.
+    pub async fn sides(&self, rows: &[&Row], most_bytes: usize) -> Result<Vec<Sides>, Error> {
         let mut stream = self.stream(rows.iter().copied());
-        let mut all = Vec::new();
+        let (mut all, mut bytes) = (Vec::new(), 0);
         for row in rows {
+            if bytes > most_bytes {
+                break;
+            }
             let sides = stream.next().await?;
+            bytes += sides.iter().flatten().map(|side| side.weight()).sum::<usize>();
             for (entry, content) in [&row.pair.old, &row.pair.new].into_iter().zip(&sides) {
                 if let (Some(entry), Some(content)) = (entry, content)
                     && content.kind != ContentKind::Unreadable

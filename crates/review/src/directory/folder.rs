@@ -1,5 +1,5 @@
 //! A folder inside a reviewed directory. It is reached one open handle at a time and never through
-//! a link, so no rename or link can lead outside. What a `.gitignore` names does not exist here.
+//! a link, so no rename or link can lead outside. What git would ignore does not exist here.
 
 use std::{
     ffi::{OsStr, OsString},
@@ -10,7 +10,7 @@ use std::{
     sync::Arc,
 };
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use muster_git::{RepoPath, Unread, VERSION_BYTES};
 use muster_protocol::{DirectoryEntry, EntryKind, Timestamp};
 use nix::{
@@ -37,7 +37,7 @@ pub(super) struct Folder {
 pub(super) struct Found {
     pub name: OsString,
     pub entry: DirectoryEntry,
-    /// The nanoseconds of its last change, which tell two quick edits apart.
+    /// When it last changed, by the clock that no program can set back.
     pub changed: (i64, i64),
 }
 
@@ -90,7 +90,7 @@ impl Folder {
                 found.push(Found {
                     name: name.to_owned(),
                     entry,
-                    changed: (stat.st_mtime, stat.st_mtime_nsec),
+                    changed: (stat.st_ctime, stat.st_ctime_nsec),
                 });
             }
         }
@@ -110,9 +110,16 @@ impl Folder {
         *path == *self.closed || verdicts.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
     }
 
+    /// At the top of a repository, the person's own rules come first, as in git.
     fn with_rules(mut self) -> Self {
-        let file = openat(&self.handle, ".gitignore", READING, Mode::empty());
-        if let Ok(content) = file.map_err(io::Error::from).and_then(read_file) {
+        let mut files = Vec::new();
+        if self.path.join(".git").exists() {
+            let own =
+                gitconfig_excludes_path().into_iter().chain([self.path.join(".git/info/exclude")]);
+            files.extend(own.map(|file| open(&file, READING - OFlag::O_NOFOLLOW, Mode::empty())));
+        }
+        files.push(openat(&self.handle, ".gitignore", READING, Mode::empty()));
+        for content in files.into_iter().flatten().flat_map(read_file) {
             let mut builder = GitignoreBuilder::new(&self.path);
             // Like git, it passes over a line that is no pattern.
             for line in content.text().trim_start_matches('\u{feff}').lines() {

@@ -70,6 +70,7 @@ impl Stale {
             "HEAD" | "refs" | "packed-refs" | "reftable" | "shallow" => self.refs = true,
             // The folder itself was moved, which ends its watch even if it comes back.
             "" if path.as_os_str().is_empty() => return self.note(Touch::Lost),
+            _ if first.ends_with("_HEAD") => self.refs = true,
             "index" if is_own => self.files.all = true,
             "config" | "config.worktree" | "info" => (self.refs, self.files.all) = (true, true),
             _ => return false,
@@ -131,6 +132,7 @@ mod tests {
         }
         assert_eq!(after_writing("/r/.git/refs/heads/main"), (true, true, false, vec![]));
         assert_eq!(after_writing("/r/.git/worktrees/w/index"), (true, false, true, vec![]));
+        assert!(after_writing("/r/.git/FETCH_HEAD").1);
         assert!(after_writing("/w/src/.gitignore").2);
         let files = [
             ("/w/Cargo.lock", "Cargo.lock"),

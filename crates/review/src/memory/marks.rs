@@ -1,6 +1,6 @@
 //! One reader's viewed marks on one review, in a JSON file.
 
-use std::{collections::BTreeMap, fs, io::ErrorKind, path::PathBuf};
+use std::{collections::BTreeMap, fs, io::ErrorKind, iter::successors, path::PathBuf};
 
 use muster_git::{Entry, Pair, RepoPath, replace_file};
 use muster_protocol::Error;
@@ -57,11 +57,16 @@ impl Marks {
         self.files.remove(path);
     }
 
-    /// The mark that says most about `pair`: one on these very versions, else the newest.
-    pub fn best(&self, pair: &Pair) -> Option<&Mark> {
+    /// The mark that says most about `pair`: one on these very versions, else one that joins the
+    /// steps viewed from its old side on, such as commit after commit, else the newest.
+    pub fn best(&self, pair: &Pair) -> Option<Mark> {
         let marks = self.files.get(&pair.path)?;
-        let exact = marks.iter().find(|mark| (&mark.old, &mark.new) == (&pair.old, &pair.new));
-        exact.or(marks.last())
+        let step_from = |version: &Option<Entry>| marks.iter().find(|mark| mark.old == *version);
+        let Some(first) = step_from(&pair.old) else { return marks.last().cloned() };
+        let steps =
+            successors(Some(first), |step| step_from(&step.new).filter(|_| step.new != pair.new));
+        let last = steps.take(marks.len()).last()?;
+        Some(Mark { old: pair.old.clone(), ..last.clone() })
     }
 
     pub fn newest(&self) -> impl Iterator<Item = (&RepoPath, &Mark)> {

@@ -45,9 +45,7 @@ impl Compared {
         let mut rows = Vec::new();
         for (row, seen) in all.into_iter().zip(seen) {
             match seen {
-                Seen::Nothing if row.pair.old != row.pair.new || row.conflicted => {
-                    rows.push(row.clone())
-                }
+                Seen::Nothing if listing.get(&row.pair.path).is_some() => rows.push(row.clone()),
                 Seen::Nothing | Seen::All => {}
                 Seen::Version(old) => {
                     let pair = Pair { old, renamed_from: None, ..row.pair.clone() };
@@ -116,9 +114,11 @@ impl Compared {
                 all.push(Seen::Nothing);
                 continue;
             };
-            let version = carried(store, mark, pair).await?;
+            let version = carried(store, &mark, pair).await?;
             let is_kept = version.as_ref().is_none_or(|it| store.kept.has(&it.id));
-            all.push(if version == pair.new {
+            // Where a file only moved, its old side is its new one, and says nothing of a mark.
+            let is_carried = version != pair.old || mark.old == mark.new || mark.old == pair.old;
+            all.push(if version == pair.new && is_carried {
                 Seen::All
             } else if version == pair.old || !is_kept {
                 Seen::Nothing
@@ -130,14 +130,12 @@ impl Compared {
     }
 }
 
-/// The viewed version, carried onto the old side of `pair`.
+/// The viewed version, carried onto the old side of `pair`. What cannot be carried counts as unseen.
 async fn carried(store: &Store, mark: &Mark, pair: &Pair) -> Result<Option<Entry>, Error> {
     let versions = match (&mark.new, &mark.old, &pair.old) {
         (seen, base, new_base) if base == new_base || seen == new_base => return Ok(seen.clone()),
         (Some(seen), Some(base), Some(new_base)) => [seen, base, new_base].map(Entry::clone),
-        // Only an edit of the file was seen, and now all of it is new.
-        (_, Some(_), None) => return Ok(None),
-        (seen, ..) => return Ok(seen.clone()),
+        _ => return Ok(pair.old.clone()),
     };
     let key = (versions.clone(), pair.new.clone());
     if let Some(known) = store.rebases.get(&key) {
@@ -145,18 +143,18 @@ async fn carried(store: &Store, mark: &Mark, pair: &Pair) -> Result<Option<Entry
     }
     let [seen, base, new_base] = versions;
     let viewed = Pair { old: mark.old.clone(), new: mark.new.clone(), ..pair.clone() };
-    let sides = store.sides(&[&viewed.into(), &pair.clone().into()]).await?.concat();
+    let sides = store.sides(&[&viewed.into(), &pair.clone().into()], usize::MAX).await?.concat();
     let Ok([Some(base_text), Some(seen_text), Some(new_base_text), now]) =
         <[_; 4]>::try_from(sides)
     else {
-        return Ok(Some(seen));
+        return Ok(Some(new_base));
     };
     let merged = blocking(move || {
         let [seen, base, new_base] =
             [&seen_text, &base_text, &new_base_text].map(|it| it.comparable());
         Some(rebased(seen?, base?, new_base?))
     });
-    let Some(merged) = merged.await? else { return Ok(Some(seen)) };
+    let Some(merged) = merged.await? else { return Ok(Some(new_base)) };
     let is_now = now.is_some_and(|now| now.comparable() == Some(&merged));
     let id = match pair.new.as_ref().filter(|_| is_now) {
         Some(now) => now.id.clone(),

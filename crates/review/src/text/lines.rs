@@ -20,6 +20,9 @@ pub(crate) fn count_lines(bytes: &[u8]) -> u32 {
 }
 
 pub(crate) fn edits(old: &[u8], new: &[u8], ignore_whitespace: bool) -> Vec<Edit> {
+    if old.is_empty() != new.is_empty() {
+        return vec![Edit { old: 1, removed: count_lines(old), new: 1, added: count_lines(new) }];
+    }
     if !ignore_whitespace {
         return edits_of(&InternedInput::new(old, new));
     }
@@ -67,20 +70,20 @@ pub(crate) fn stretches(edits: &[Edit], new_lines: u32) -> Vec<(Range<usize>, Ra
 }
 
 /// What `seen` would be had it been written on `new_base` rather than on `base`. Where both
-/// changed the same lines, `seen` stands.
+/// changed the same lines, the new base stands: nobody has seen those lines replaced.
 pub(crate) fn rebased(seen: &[u8], base: &[u8], new_base: &[u8]) -> Vec<u8> {
     let [seen_lines, base_lines, new_lines] =
         [seen, base, new_base].map(|bytes| lines(bytes).collect::<Vec<_>>());
-    let own = edits(base, seen, false);
-    let collides = |other: &Edit| {
-        let theirs = removed(other);
-        let near = &own[own.partition_point(|edit| removed(edit).end < theirs.start)..];
-        let mut near = near.iter().map(removed).take_while(|ours| ours.start <= theirs.end);
-        near.any(|ours| ours == theirs || ours.start < theirs.end && theirs.start < ours.end)
+    let brought = edits(base, new_base, false);
+    let collides = |edit: &Edit| {
+        let ours = removed(edit);
+        let near = &brought[brought.partition_point(|it| removed(it).end < ours.start)..];
+        let mut near = near.iter().map(removed).take_while(|theirs| theirs.start <= ours.end);
+        near.any(|theirs| ours == theirs || ours.start < theirs.end && theirs.start < ours.end)
     };
-    let brought = edits(base, new_base, false).into_iter().filter(|edit| !collides(edit));
-    let brought = brought.map(|edit| (removed(&edit), &new_lines[added(&edit)]));
-    let own = own.iter().map(|edit| (removed(edit), &seen_lines[added(edit)]));
+    let own = edits(base, seen, false).into_iter().filter(|edit| !collides(edit));
+    let own = own.map(|edit| (removed(&edit), &seen_lines[added(&edit)]));
+    let brought = brought.iter().map(|edit| (removed(edit), &new_lines[added(edit)]));
     let mut all: Vec<_> = own.chain(brought).collect();
     all.sort_by_key(|(range, _)| (range.start, range.end));
 
@@ -159,9 +162,9 @@ mod tests {
     }
 
     #[test]
-    fn a_rebase_brings_in_what_does_not_collide() {
-        let merged = rebased(b"a\nmine\nc\nd\n", b"a\nb\nc\nd\n", b"top\na\ntheirs\nc\n");
-        assert_eq!(merged, b"top\na\nmine\nc\n");
+    fn a_rebase_keeps_the_seen_edits_that_do_not_collide() {
+        let merged = rebased(b"a\nmine\nc\n", b"a\nb\nc\nd\n", b"top\na\ntheirs\nc\nd\n");
+        assert_eq!(merged, b"top\na\ntheirs\nc\n");
     }
 
     proptest! {

@@ -309,3 +309,33 @@ fn pages_and_drawings_are_never_served_to_run() {
         }
     }
 }
+
+#[test]
+fn reading_neither_renews_nor_depends_on_an_object_that_the_repository_has() {
+    let (hub, repo) = (Hub::new(), branched());
+    repo.write("folder/new.txt", "new\n");
+    repo.git(&["add", "."]);
+    repo.git(&["write-tree"]);
+    repo.git(&["reset", "--quiet"]);
+    fs::rename(repo.path().join("a.txt"), repo.path().join("moved.txt")).unwrap();
+    let in_git = |script| {
+        let mut shell = hub.muster.program("sh");
+        shell.args(["-c", script]).current_dir(repo.path().join(".git")).output().unwrap().stdout
+    };
+    in_git("find objects -type f -exec touch -t 202001010000 {} +");
+
+    let review = hub.open(repo.path());
+    assert_eq!(review.changes("").len(), 2);
+    assert_eq!(in_git("find objects -type f -mtime -1"), b"");
+    repo.git(&["prune"]);
+    assert_eq!(review.diff("folder/new.txt", "")["new"]["text"], "new\n");
+}
+
+#[test]
+fn a_repository_shown_as_a_folder_still_hides_what_it_excludes() {
+    let (hub, repo) = (Hub::new(), branched());
+    repo.write(".git/info/exclude", "private.txt\n");
+    repo.write("private.txt", "x");
+    let review = hub.open_with(json!({ "path": repo.path(), "kind": "directory" }));
+    refused(review.get("file?path=private.txt"), "not_found", "ignored");
+}

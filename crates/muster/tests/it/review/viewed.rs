@@ -74,3 +74,46 @@ fn since_i_looked_shows_new_work_and_not_what_a_rebase_brought() {
     repo.write("b.txt", "b\n");
     assert_eq!(review.changes(SINCE), ["modified b.txt +1 -1"], "undoing a viewed change is news");
 }
+
+#[test]
+fn a_mark_never_covers_lines_that_were_not_on_screen() {
+    let hub = Hub::new();
+    let mark = |review: &Review, query: &str, path: &str| {
+        ok(review.post(&format!("viewed?{query}"), json!({ "paths": [path], "viewed": true })));
+    };
+    let repo = branched();
+    edit(&repo, "a.txt", "line 20", "one\ntwo\nthree");
+    repo.commit("Unseen");
+    edit(&repo, "a.txt", "two", "seen");
+    let review = hub.open(repo.path());
+    mark(&review, "scope=working", "a.txt");
+    assert_eq!(review.changes(SINCE), ["modified a.txt +3 -1"]);
+
+    let repo = branched();
+    edit(&repo, "a.txt", "line 20", "ours");
+    repo.commit("Ours");
+    let review = hub.open(repo.path());
+    mark(&review, "", "a.txt");
+    on_main(&repo, || edit(&repo, "a.txt", "line 20", "their\nfix"));
+    repo.git(&["rebase", "--quiet", "-Xtheirs", "main"]);
+    assert_eq!(review.changes(SINCE), ["modified a.txt +1 -2"]);
+
+    let repo = branched();
+    repo.write("copy.txt", numbered());
+    let review = hub.open(repo.path());
+    mark(&review, "", "copy.txt");
+    fs::remove_file(repo.path().join("a.txt")).unwrap();
+    assert_eq!(review.files(SINCE)[0]["oldPath"], "a.txt");
+}
+
+#[test]
+fn viewing_every_commit_views_the_branch() {
+    let (hub, repo) = (Hub::new(), branched());
+    let review = hub.open(repo.path());
+    for line in ["line 2", "line 28"] {
+        edit(&repo, "a.txt", line, "edited");
+        repo.commit("Edit");
+        ok(review.post("viewed?commit=HEAD", json!({ "paths": ["a.txt"], "viewed": true })));
+    }
+    assert_eq!(marks(&review), json!([["a.txt"], []]));
+}

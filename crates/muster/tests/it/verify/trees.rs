@@ -152,3 +152,27 @@ fn each_hunk_is_marked_even_when_the_setup_builds_the_code() {
     let evidence = scene.expect("verified", &["--hunks", "--hunk-minutes", "0.000000001"]);
     assert!(list(&evidence["hunks"]).iter().all(|hunk| hunk["status"] == "untested"));
 }
+
+#[test]
+fn a_base_that_failed_for_want_of_a_service_proves_nothing_later() {
+    let scene = Scene::new().with(&[("tests/service", "[ -e \"$LOG.up\" ]\n")]).committed();
+    let scene = scene.with(&[("other.sh", "")]);
+    scene.expect("failed", &[]);
+    fs::write(scene.repo.beside("log.up"), "").unwrap();
+    assert_eq!(scene.expect("passed", &[])["proof"]["status"], "not_proven");
+}
+
+#[test]
+fn what_one_run_leaves_behind_never_helps_the_next() {
+    let scene = Scene::fixed().with(&[("tests/second", "[ -e left ] || ! touch left\n")]);
+    assert_eq!(scene.expect("failed", &[])["checks"][0]["status"], "failed");
+}
+
+#[test]
+fn a_shallow_clone_without_its_base_is_refused() {
+    let scene = Scene::fixed().committed();
+    let (from, clone) =
+        (format!("file://{}", scene.repo.path().display()), scene.repo.beside("clone"));
+    scene.repo.git(&["clone", "--quiet", "--depth=1", &from, clone.to_str().unwrap()]);
+    failure(scene.cli(&[clone.to_str().unwrap(), "--json"]), 2, "no_merge_base");
+}

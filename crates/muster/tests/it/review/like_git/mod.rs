@@ -81,7 +81,11 @@ fn patches_rebuild_the_tree(
         assert_eq!(answer.status, 200, "{}", answer.text());
         answer.body
     };
-    assert_eq!(oracle.applied(from, &Vec::from_iter(files.iter().flat_map(patch))), *to, "{query}");
+    match oracle.applied(from, &Vec::from_iter(files.iter().flat_map(patch))) {
+        Ok(tree) => assert_eq!(tree, *to, "{query}"),
+        // Git refuses even its own patch when a folder takes the place of a renamed link.
+        Err(why) => assert!(oracle.applied(from, &oracle.patch(from, to)).is_err(), "{why}"),
+    }
 }
 
 fn edits_rebuild_each_text(

@@ -1,6 +1,6 @@
 //! Git's own answers, worked out in an index and an object folder that Muster never sees.
 
-use std::{collections::HashSet, fs};
+use std::{collections::HashSet, fs, process::Output};
 
 use muster_git::RepoPath;
 use muster_testkit::{Muster, TestRepo};
@@ -35,14 +35,18 @@ impl<'a> Oracle<'a> {
         Self { muster, repo }
     }
 
-    fn git(&self, args: &[&str]) -> Vec<u8> {
+    fn try_git(&self, args: &[&str]) -> Output {
         let mut git = self.muster.program("git");
         git.args(args)
             .current_dir(self.repo.path())
             .env("GIT_INDEX_FILE", self.repo.beside("index"))
             .env("GIT_OBJECT_DIRECTORY", self.repo.beside("objects"))
             .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", self.repo.path().join(".git/objects"));
-        let output = git.output().unwrap();
+        git.output().unwrap()
+    }
+
+    fn git(&self, args: &[&str]) -> Vec<u8> {
+        let output = self.try_git(args);
         assert!(
             output.status.success(),
             "git {args:?}: {}",
@@ -114,13 +118,21 @@ impl<'a> Oracle<'a> {
         changes.into_iter().map(|(_, change)| change).collect()
     }
 
-    /// The tree that `patch` makes of the tree `from`.
-    pub fn applied(&self, from: &str, patch: &[u8]) -> String {
+    pub fn patch(&self, from: &str, to: &str) -> Vec<u8> {
+        self.git(&["diff-tree", "-r", "-M", "--patch", "--binary", from, to])
+    }
+
+    /// The tree that `patch` makes of the tree `from`, or why git refuses it.
+    pub fn applied(&self, from: &str, patch: &[u8]) -> Result<String, String> {
         let file = self.repo.beside("patch");
         fs::write(&file, patch).unwrap();
         self.git(&["read-tree", from]);
-        self.git(&["apply", "--cached", "--allow-empty", file.to_str().unwrap()]);
-        self.line(&["write-tree"])
+        let apply = ["apply", "--cached", "--allow-empty", "--whitespace=nowarn"];
+        let output = self.try_git(&[&apply[..], &[file.to_str().unwrap()]].concat());
+        if !output.status.success() {
+            return Err(String::from_utf8_lossy(&output.stderr).into_owned());
+        }
+        Ok(self.line(&["write-tree"]))
     }
 
     /// Empty for the id of a side that does not exist. A link to an odd name is read as Latin-1.
