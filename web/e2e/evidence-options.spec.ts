@@ -48,7 +48,7 @@ test("commands are validated, and a profile and a sandbox chosen, before a run",
   await choose(page, "Sandbox for checks", /^Offline/);
   await expect(
     page.getByText(
-      "then sh test.sh and sh -n sum.sh check the result, in a sandbox with no network. The release profile: Also runs",
+      "then sh test.sh and sh -n sum.sh check the result, in a sandbox with no network. The release profile: also runs",
     ),
   ).toBeVisible();
   await validate();

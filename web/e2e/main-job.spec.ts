@@ -53,7 +53,7 @@ test("a task goes from the composer to a merge", async ({
   expect(prompt?.text).toContain("report.txt");
   await expect(region(page, "Result")).toContainText("fix/rounding");
   await audit(page, "run-done");
-  await button(region(page, "Result"), "2 tests pass in node --test.").click();
+  await button(region(page, "Result"), /^2 tests pass in node --test/).click();
   await expect(region(page, /^Output behind/)).toContainText("rounds VAT once");
 
   await page.getByRole("link", { name: "Review changes" }).click();

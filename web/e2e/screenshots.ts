@@ -49,7 +49,7 @@ test("a run and its review in both themes", async ({ page, muster, visit }) => {
   const id = await reach("done", TASK, billing, "thorough");
   await reach("running", "Export invoices as CSV", billing);
 
-  await page.setViewportSize({ width: 1440, height: 820 });
+  await page.setViewportSize({ width: 1440, height: 880 });
   await visit(`/runs/${id}?panel=changes`);
   await expectStatus(page, "Done");
   await expect(region(page, "Evidence")).toContainText("Verified");

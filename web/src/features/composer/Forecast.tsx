@@ -34,7 +34,8 @@ function checking({ checks, profile, sandbox }: Plan): string {
   const commands = new Intl.ListFormat("en-GB").format(checks.map((check) => `\`${check}\``));
   // Of several commands, some may be optional.
   const verb = checks.length > 1 ? "check the result" : "decides";
-  const depth = profile ? ` The ${profile.name} profile: ${profile.description}` : "";
+  const does = profile?.description.replace(/^./, (first) => first.toLowerCase());
+  const depth = profile ? ` The ${profile.name} profile: ${does}` : "";
   return `, then ${commands} ${verb}${SANDBOX_CLAUSES[sandbox]}.${depth}`;
 }
 
