@@ -88,9 +88,11 @@ fn script_line(call: &Path) -> String {
     let read = |name| fs::read_to_string(call.join(name)).unwrap_or_default();
     let words = read("words");
     let words: Vec<_> = words.split_terminator('\0').collect();
-    let [folder, index, command @ ..] = &words[..] else { panic!("{} is cut off", call.display()) };
+    let [folder, index, objects, command @ ..] = &words[..] else {
+        panic!("{} is cut off", call.display())
+    };
 
-    // Muster makes private index files itself, so the script has to as well.
+    // Muster makes private indexes and object folders and deletes checkouts itself, so the script has to as well.
     let mut prelude = String::new();
     if let Some(parent) = Path::new(index).parent() {
         prelude += &format!("[ -d {0} ] || mkdir -p {0}\n", quote(parent));
@@ -98,6 +100,15 @@ fn script_line(call: &Path) -> String {
     if call.join("index").exists() {
         prelude +=
             &format!("[ -f {0} ] || cp -p {1} {0}\n", quote(index), quote(call.join("index")));
+    }
+    if let Some(parent) = Path::new(objects).parent() {
+        prelude +=
+            &format!("[ -d {0} ] || cp -R {1} {0}\n", quote(parent), quote(call.join("objects")));
+    }
+    if let [.., path, "--detach", _] = command {
+        let registry = quote(Path::new(folder).join(".git/worktrees"));
+        let name = quote(Path::new(path).file_name().unwrap());
+        prelude += &format!("[ ! -d {0} ] || rm -rf {0} {registry}/{name}\n", quote(path));
     }
     let command = shlex::try_join(command.iter().copied()).unwrap();
     let status = read("status").trim().parse().unwrap_or(0);
