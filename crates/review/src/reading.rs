@@ -36,12 +36,14 @@ impl Reviews {
     /// Checks the refs of `source`, and starts on its list while the reader's browser opens.
     pub async fn warm(&self, source: &Source) -> Result<(), Error> {
         let checkout = self.checkout(source).await?;
-        // The commits can be compared while git is still looking at the working tree.
+        // The commits come first, as every scope that a reader may start with needs them.
         let commits = Comparison { scope: Some(Scope::Branch), ..Comparison::default() };
         let commits = compare(&checkout, Question::new(source, &commits)).await?;
-        tokio::spawn(async move { commits.state.listing().await });
         let usual = Question::new(source, &Comparison::default());
-        tokio::spawn(async move { compare(&checkout, usual).await?.state.listing().await });
+        tokio::spawn(async move {
+            commits.state.listing().await?;
+            compare(&checkout, usual).await?.state.listing().await
+        });
         Ok(())
     }
 

@@ -35,9 +35,17 @@ impl Reader {
             .collect())
     }
 
-    /// Among added and deleted files, the old and the new path of each rename.
-    pub async fn renames(&self, pairs: &[&Pair]) -> Result<Vec<(RepoPath, RepoPath)>> {
-        let trees = self.trees_of(pairs).await?;
+    /// Among added and deleted files, the old and the new path of each rename. Where they are just
+    /// those between two `commits`, git is spared the making of trees.
+    pub async fn renames(
+        &self,
+        pairs: &[&Pair],
+        commits: Option<[Oid; 2]>,
+    ) -> Result<Vec<(RepoPath, RepoPath)>> {
+        let trees = match commits {
+            Some(commits) => commits,
+            None => self.trees_of(pairs).await?,
+        };
         let diff = || self.own.diff().args(["-z", "--raw", "--diff-filter=R"]);
         let output = match diff().args(&trees).run().await {
             Ok(output) => output,

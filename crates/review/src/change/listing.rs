@@ -128,7 +128,7 @@ async fn pair_renames(store: &Store, rows: Vec<Row>) -> Result<Vec<Row>, Error> 
     let key = digest(&pairs);
     let renames = match store.renames.get(&key) {
         Some(known) => known,
-        None => store.reader.renames(&pairs).await?.into(),
+        None => store.reader.renames(&pairs, store.rename_commits.get(&key)).await?.into(),
     };
     store.renames.put(key, renames.clone(), renames.len() * 200);
 

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use muster_git::{Blob, Blobs, Entry, Reader, RepoPath};
+use muster_git::{Blob, Blobs, Entry, Oid, Reader, RepoPath};
 use muster_protocol::{ContentKind, Error};
 use tokio::{sync::Mutex, task::JoinHandle};
 
@@ -31,6 +31,8 @@ pub(crate) struct Store {
     pub kept: Kept,
     /// By a digest of the added and deleted files.
     pub renames: Cache<String, Arc<[(RepoPath, RepoPath)]>>,
+    /// By the same digest, two commits between which just those files are added and deleted.
+    pub rename_commits: Cache<String, [Oid; 2]>,
     pub renaming: Mutex<()>,
     /// From what was seen, its base, the new base and the present version, to what was seen as it
     /// would be on the new base.
@@ -65,6 +67,7 @@ impl Store {
             reader,
             kept,
             renames: Cache::new(RENAME_BYTES),
+            rename_commits: Cache::new(RENAME_BYTES),
             renaming: Mutex::default(),
             rebases: Cache::new(REBASE_BYTES),
             contents: Cache::new(CONTENT_BYTES),

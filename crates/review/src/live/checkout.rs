@@ -25,6 +25,7 @@ use crate::{
     Folders,
     cache::Cache,
     change::{compared::Compared, question::Question, rows, state::State, store::Store},
+    digest::digest,
     tasks::blocking,
 };
 
@@ -44,6 +45,8 @@ pub(crate) struct Checkout {
     refs: AsyncMutex<Refs>,
     committed: Cache<(Oid, Oid), Arc<Vec<Pair>>>,
     answers: Cache<Question, Answer>,
+    /// By fingerprint, since two questions often have one answer.
+    states: Cache<String, Arc<State>>,
     nudges: Arc<Nudges>,
 }
 
@@ -85,6 +88,7 @@ impl Checkout {
             refs: AsyncMutex::default(),
             committed: Cache::new(CACHE_BYTES),
             answers: Cache::new(CACHE_BYTES),
+            states: Cache::new(CACHE_BYTES),
             nudges,
         }
     }
@@ -195,8 +199,9 @@ impl Checkout {
         let committed = self.committed(ends).await?;
         let rows = rows::compose(&committed, working.as_deref(), question);
         let fresh = State::new(self.store.clone(), rows, question.ignore_whitespace);
-        let same = last.map(|last| last.state).filter(|it| it.fingerprint == fresh.fingerprint);
-        let state = same.filter(|state| state.is_final()).unwrap_or_else(|| Arc::new(fresh));
+        let same = self.states.get(&fresh.fingerprint).filter(|state| state.is_final());
+        let state = same.unwrap_or_else(|| Arc::new(fresh));
+        self.states.put(state.fingerprint.clone(), state.clone(), state.weight());
         let answer = Answer { ends: ends.clone(), working, state: state.clone() };
         self.answers.put(question.clone(), answer, state.weight());
         Ok(state)
@@ -210,6 +215,9 @@ impl Checkout {
             return Ok(known);
         }
         let pairs = Arc::new(reader.pairs(&trees.0, &trees.1).await?);
+        let loose: Vec<_> =
+            pairs.iter().filter(|it| it.old.is_some() != it.new.is_some()).collect();
+        self.store.rename_commits.put(digest(&loose), trees.clone().into(), 0);
         self.committed.put(trees, pairs.clone(), pairs.len() * rows::ROW_BYTES);
         Ok(pairs)
     }
