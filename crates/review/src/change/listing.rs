@@ -31,6 +31,7 @@ pub(crate) struct File {
 impl Listing {
     pub(super) async fn read(state: &State) -> Result<Self, Error> {
         let store = &*state.store;
+        let _turn = store.listing.lock().await;
         let summarize = async |rows: &[Row]| {
             let ids: Vec<_> =
                 rows.iter().map(|row| content_id(row, state.ignore_whitespace)).collect();
@@ -48,9 +49,13 @@ impl Listing {
             }
             Ok(store.reader.declared_generated(&paths).await?)
         };
-        let (paired, mut summaries, [declared, by_hand]) =
-            tokio::try_join!(pair_renames(store, loose), summarize(&settled), attributes)?;
-        summaries.extend(summarize(&paired).await?);
+        let renamed = async {
+            let paired = pair_renames(store, loose).await?;
+            Ok((summarize(&paired).await?, paired))
+        };
+        let ((of_paired, paired), mut summaries, [declared, by_hand]) =
+            tokio::try_join!(renamed, summarize(&settled), attributes)?;
+        summaries.extend(of_paired);
 
         let rows = settled.into_iter().chain(paired);
         blocking(move || {
@@ -124,7 +129,6 @@ async fn pair_renames(store: &Store, rows: Vec<Row>) -> Result<Vec<Row>, Error> 
     if pairs.iter().all(|pair| pair.old.is_none()) || pairs.iter().all(|pair| pair.new.is_none()) {
         return Ok(rows);
     }
-    let _turn = store.renaming.lock().await;
     let key = digest(&pairs);
     let renames = match store.renames.get(&key) {
         Some(known) => known,

@@ -20,6 +20,8 @@ const CONTENT_BYTES: usize = 12 << 20;
 const SUMMARY_BYTES: usize = 16 << 20;
 const RENAME_BYTES: usize = 1 << 20;
 const REBASE_BYTES: usize = 2 << 20;
+/// More rows than this are read by two gits, since unpacking them is the slowest part.
+const LANE_ROWS: usize = 400;
 /// So much is compared on another thread while git goes on reading.
 const BATCH_BYTES: usize = 512 << 10;
 
@@ -33,14 +35,13 @@ pub(crate) struct Store {
     pub renames: Cache<String, Arc<[(RepoPath, RepoPath)]>>,
     /// By the same digest, two commits between which just those files are added and deleted.
     pub rename_commits: Cache<String, [Oid; 2]>,
-    pub renaming: Mutex<()>,
     /// From what was seen, its base, the new base and the present version, to what was seen as it
     /// would be on the new base.
     pub rebases: Cache<([Entry; 3], Option<Entry>), Entry>,
     contents: Cache<Entry, Arc<Content>>,
     summaries: Cache<String, Arc<Summary>>,
-    /// Whoever waits here then finds the summaries that both need.
-    summarizing: Mutex<()>,
+    /// Held while a list is made. Whoever waits then finds what both lists need.
+    pub listing: Mutex<()>,
 }
 
 /// The sides of many rows, one row at a time.
@@ -68,11 +69,10 @@ impl Store {
             kept,
             renames: Cache::new(RENAME_BYTES),
             rename_commits: Cache::new(RENAME_BYTES),
-            renaming: Mutex::default(),
             rebases: Cache::new(REBASE_BYTES),
             contents: Cache::new(CONTENT_BYTES),
             summaries: Cache::new(SUMMARY_BYTES),
-            summarizing: Mutex::default(),
+            listing: Mutex::default(),
         }
     }
 
@@ -128,11 +128,13 @@ impl Store {
         rows: &[(&Row, &String)],
         ignore_whitespace: bool,
     ) -> Result<Vec<Arc<Summary>>, Error> {
-        let _turn = self.summarizing.lock().await;
         let known: Vec<_> = rows.iter().map(|(_, id)| self.summaries.get(id)).collect();
         let unknown = rows.iter().zip(&known).filter(|(_, known)| known.is_none());
         let unknown: Vec<_> = unknown.map(|((row, _), _)| *row).collect();
-        let mut made = self.summarize(&unknown, ignore_whitespace).await?.into_iter();
+        let (first, second) = unknown.split_at(LANE_ROWS.max(unknown.len() / 2).min(unknown.len()));
+        let lane = |rows| self.summarize(rows, ignore_whitespace);
+        let (first, second) = tokio::try_join!(lane(first), lane(second))?;
+        let mut made = first.into_iter().chain(second);
         let summaries = rows.iter().zip(known).filter_map(|((_, id), known)| {
             known.or_else(|| {
                 let summary = Arc::new(made.next()?);
