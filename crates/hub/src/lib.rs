@@ -5,6 +5,7 @@ mod access;
 mod features;
 mod http;
 mod links;
+mod peer;
 
 use std::{ops::Deref, sync::Arc};
 
@@ -15,6 +16,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use http::openapi;
 
+use features::people::{self, Attempts};
 use http::Site;
 use links::Links;
 
@@ -35,10 +37,12 @@ pub struct Hub(Arc<Shared>);
 /// What all clones of a [`Hub`] share.
 pub struct Shared {
     store: Store,
-    owner: Member,
+    /// Who made the first workspace, as they were at the start.
+    founder: Member,
     site: Site,
     transient: bool,
     links: Links,
+    attempts: Attempts,
     /// Changes whenever a credential is revoked, so that open sockets look at theirs again.
     revocations: watch::Sender<()>,
     closing: CancellationToken,
@@ -57,10 +61,11 @@ impl Hub {
     pub async fn start(store: Store, options: HubOptions) -> Result<Self, Error> {
         Ok(Self(Arc::new(Shared {
             site: Site::new(&options.url)?,
-            owner: store.first_owner(&options.owner_name).await?,
+            founder: store.first_owner(&options.owner_name).await?,
             store,
             transient: options.transient,
             links: Links::default(),
+            attempts: Attempts::default(),
             revocations: watch::Sender::new(()),
             closing: CancellationToken::new(),
             sockets: TaskTracker::new(),
@@ -68,7 +73,12 @@ impl Hub {
     }
 
     pub fn workspace_id(&self) -> WorkspaceId {
-        self.owner.workspace_id.clone()
+        self.founder.workspace_id.clone()
+    }
+
+    /// Whose the private socket and the hub's own machine are.
+    async fn owner(&self) -> Result<Member, Error> {
+        self.store.member(&self.founder.workspace_id, &self.founder.id).await
     }
 
     /// The address to open in a browser on this machine.
@@ -77,15 +87,15 @@ impl Hub {
     }
 
     pub async fn issue_owner_token(&self, name: &str) -> Result<IssuedToken, Error> {
-        features::tokens::issue(self, &self.owner, name).await
+        people::tokens::issue(self, &self.founder, name).await
     }
 
     /// A link that signs the owner in and then opens the page at `next`.
     pub async fn sign_in_link(&self, next: Option<&str>) -> Result<SignInLink, Error> {
-        features::sign_in::link(self, &self.owner, next).await
+        people::sign_in::link(self, &self.founder, next).await
     }
 
-    /// Closes every event socket. Links stay open, so that a daemon can make its last report.
+    /// Closes every socket. The local link stays open, so that its daemon can make a last report.
     pub async fn shutdown(&self) {
         self.closing.cancel();
         self.sockets.close();

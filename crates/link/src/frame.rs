@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use muster_protocol::{Error, ErrorCode, limit::MESSAGE_BYTES};
 
-const HEADER_BYTES: usize = 10;
-const PIECE_BYTES: usize = 64 * 1024;
+pub(crate) const HEADER_BYTES: usize = 10;
+pub(crate) const PIECE_BYTES: usize = 64 * 1024;
 /// Bounds what a peer can make us hold in half-sent messages.
 const UNFINISHED_BYTES: usize = 8 * MESSAGE_BYTES;
 

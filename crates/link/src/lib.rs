@@ -6,11 +6,15 @@
 
 mod frame;
 mod peer;
+mod socket;
 
 use muster_protocol::{Error, link::Request};
 pub use peer::Link;
+pub use socket::over_socket;
 use tokio::sync::mpsc;
 
+/// No frame is longer, so a socket can refuse one that is.
+pub const FRAME_BYTES: usize = frame::HEADER_BYTES + frame::PIECE_BYTES;
 /// Few, so that a small message waits behind little.
 const FRAME_BACKLOG: usize = 4;
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{AgentId, MachineId, MemberId, SandboxLevel};
+use crate::{AgentId, MachineId, MemberId, SandboxLevel, Trust};
 
 /// The prefix of a provider that the machine's owner defined by its command.
 pub const CUSTOM_PROVIDER_PREFIX: &str = "acp:";
@@ -104,6 +104,19 @@ pub struct Agent {
     pub provider: Option<String>,
     pub model: Option<String>,
     pub effort: Option<String>,
+    /// Where it works when it is mentioned outside a project. Shown only to its owner.
+    pub repo: Option<String>,
+    /// What it may do when it is mentioned. The repository's default when absent.
+    pub trust: Option<Trust>,
+}
+
+/// How an agent works when it is mentioned. What is left out goes back to its default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct WorkChoice {
+    /// An allowed repository on its machine. Without one, it works in an empty one of its own.
+    pub repo: Option<String>,
+    pub trust: Option<Trust>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

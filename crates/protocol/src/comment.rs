@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{CommentId, MemberId, Side, Timestamp};
+use crate::{AgentId, CommentId, MemberId, Post, Run, Side, Timestamp};
 
 /// A file, a line of it, or a range of lines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -64,7 +64,9 @@ pub struct Place {
 #[serde(rename_all = "camelCase")]
 pub struct Remark {
     pub id: CommentId,
+    /// For an agent's reply, its owner.
     pub author_id: MemberId,
+    pub agent_id: Option<AgentId>,
     pub author: String,
     pub text: String,
     pub created_at: Timestamp,
@@ -122,4 +124,13 @@ pub struct CommentChoice {
 pub struct CommentPrompt {
     pub text: String,
     pub comments: u32,
+}
+
+/// Where the comments went: one of the two is present.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SentComments {
+    /// The sender's own run, which took them as a reply.
+    pub run: Option<Run>,
+    /// The message that calls the agent to them, in the review's conversation.
+    pub message: Option<Post>,
 }

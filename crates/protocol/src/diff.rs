@@ -136,6 +136,9 @@ pub struct DirectoryListing {
     pub entries: Vec<DirectoryEntry>,
     /// How many entries a `.gitignore` names. They cannot be read.
     pub ignored: u32,
+    /// How many are named like secrets, which only the machine's owner sees.
+    #[serde(default)]
+    pub omitted: u32,
     /// There are more than these 10,000.
     pub truncated: bool,
 }

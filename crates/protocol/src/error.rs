@@ -14,11 +14,15 @@ pub enum ErrorCode {
     NotFound,
     /// The request does not fit the present state, such as merging a run that is working.
     Conflict,
+    /// Another agent has this target on the task.
+    TargetOwned,
     TooLarge,
+    RateLimited,
     NotGit,
     NoCommits,
     NoMergeBase,
     UnsupportedTarget,
+    NoOutputTarget,
     /// The repository's folder is gone; it can be relinked.
     RepositoryMissing,
     InvalidConfig,
@@ -44,15 +48,17 @@ impl ErrorCode {
             Self::Unauthenticated => 401,
             Self::Forbidden => 403,
             Self::NotFound => 404,
-            Self::Conflict | Self::MergeConflict | Self::MergeRefused => 409,
+            Self::Conflict | Self::TargetOwned | Self::MergeConflict | Self::MergeRefused => 409,
             Self::TooLarge => 413,
             Self::NotGit
             | Self::NoCommits
             | Self::NoMergeBase
             | Self::UnsupportedTarget
+            | Self::NoOutputTarget
             | Self::RepositoryMissing
             | Self::InvalidConfig
             | Self::AgentUnavailable => 422,
+            Self::RateLimited => 429,
             Self::GitFailed | Self::Internal => 500,
             Self::MachineOffline | Self::HubUnreachable => 503,
             Self::MachineTimeout => 504,
@@ -92,6 +98,10 @@ impl Error {
 
     pub fn not_found(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::NotFound, message)
+    }
+
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Forbidden, message)
     }
 
     pub fn conflict(message: impl Into<String>) -> Self {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{ReviewId, RunId};
+use crate::{AgentId, ChannelId, ProjectId, ReviewId, RunId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -42,6 +42,36 @@ pub enum Change {
     Projects,
     Agents,
     Machines,
+    /// The workspace's people, their roles or its invitations.
+    Members,
+    /// The list of channels and DMs, or who is in one.
+    Channels,
+    /// A message was posted at `seq`, or the one there has new replies or summonses.
+    #[serde(rename_all = "camelCase")]
+    Message {
+        channel_id: ChannelId,
+        seq: u64,
+    },
+    /// The reader's own mark. Not stored.
+    #[serde(rename_all = "camelCase")]
+    Read {
+        channel_id: ChannelId,
+    },
+    /// The review contexts of a thread, a DM or a task's discussion.
+    #[serde(rename_all = "camelCase")]
+    Contexts {
+        channel_id: ChannelId,
+    },
+    /// An agent's output target, or who may read it.
+    #[serde(rename_all = "camelCase")]
+    AgentReview {
+        agent_id: AgentId,
+    },
+    #[serde(rename_all = "camelCase")]
+    Tasks {
+        project_id: ProjectId,
+    },
+    Inbox,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

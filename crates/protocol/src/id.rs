@@ -74,6 +74,8 @@ ids! {
     ApprovalId "apr_" "approval",
     ChannelId "chn_" "channel",
     CommentId "cmt_" "comment",
+    InboxItemId "ibx_" "item",
+    InvitationId "inv_" "invitation",
     MachineId "mch_" "machine",
     MemberId "mbr_" "member",
     MessageId "msg_" "message",
@@ -82,6 +84,8 @@ ids! {
     ReviewId "rvw_" "review",
     RunId "run_" "run",
     StepId "stp_" "step",
+    SummonsId "smn_" "summons",
+    TaskId "tsk_" "task",
     TokenId "tok_" "token",
     WorkspaceId "wsp_" "workspace",
 }

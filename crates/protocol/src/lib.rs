@@ -4,7 +4,9 @@
 //! them, so a field may be added but never renamed or dropped.
 
 mod agent;
+mod board;
 mod comment;
+mod conversation;
 mod diff;
 mod error;
 mod event;
@@ -14,17 +16,23 @@ pub mod limit;
 pub mod link;
 mod machine;
 mod merge;
+mod people;
 mod repository;
 mod review;
+mod review_context;
 mod run;
 mod run_request;
 mod sandbox;
 mod scalar;
+mod secret;
+mod tool;
 mod transcript;
 mod workspace;
 
 pub use agent::*;
+pub use board::*;
 pub use comment::*;
+pub use conversation::*;
 pub use diff::*;
 pub use error::*;
 pub use event::*;
@@ -32,12 +40,16 @@ pub use evidence::*;
 pub use id::*;
 pub use machine::*;
 pub use merge::*;
+pub use people::*;
 pub use repository::*;
 pub use review::*;
+pub use review_context::*;
 pub use run::*;
 pub use run_request::*;
 pub use sandbox::*;
 pub use scalar::*;
+pub use secret::is_secret_name;
+pub use tool::*;
 pub use transcript::*;
 pub use workspace::*;
 

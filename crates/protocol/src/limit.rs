@@ -25,6 +25,8 @@ pub const RUN_PAGE_ROWS: u32 = 200;
 pub const REMARK_BYTES: usize = 32 * KIB;
 /// The comments and replies of one review.
 pub const REVIEW_REMARKS: u64 = 2000;
+/// A message in a conversation, or a task's description.
+pub const POST_BYTES: usize = 64 * KIB;
 /// The files that one request marks as viewed.
 pub const MARKED_PATHS: usize = 10_000;
 

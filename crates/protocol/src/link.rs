@@ -11,6 +11,8 @@ use crate::*;
 
 /// Raised only for a change that an older peer would misread.
 pub const LINK_VERSION: u32 = 1;
+/// The oldest version that this build still speaks.
+pub const OLDEST_LINK_VERSION: u32 = 1;
 
 pub trait Request: Into<Self::Envelope> + Send {
     type Envelope: Serialize + Send;
@@ -21,13 +23,13 @@ pub trait Request: Into<Self::Envelope> + Send {
 macro_rules! requests {
     ($(#[$doc:meta])* $envelope:ident { $(
         $(#[$request_doc:meta])*
-        $name:ident { $($field:ident: $type:ty),* } -> $reply:ty, $deadline:ident;
+        $name:ident $(as $wire:literal)? { $($field:ident: $type:ty),* } -> $reply:ty, $deadline:ident;
     )* }) => {
         $(#[$doc])*
         #[derive(Debug, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
         pub enum $envelope {
-            $($name(Box<$name>),)*
+            $($(#[serde(rename = $wire)])? $name(Box<$name>),)*
         }
 
         $(
@@ -53,7 +55,10 @@ macro_rules! requests {
     };
 }
 
-const READ: Duration = Duration::from_secs(15);
+/// Leaves a caller their answer, or `machine_timeout`, within 15 seconds.
+const READ: Duration = Duration::from_secs(13);
+/// The hub may have to ask the machine in turn.
+const TOOL: Duration = Duration::from_secs(40);
 /// Starts an agent's CLI or reads a whole checkout.
 const SLOW: Duration = Duration::from_secs(120);
 /// Runs the person's hooks or commands, which may install packages.
@@ -76,19 +81,24 @@ requests! {
         SaveProvider { name: String, command: Vec<String>, folders: Vec<String> } -> ProviderStatus, READ;
         RemoveProvider { provider: String } -> (), READ;
         GetSettings {} -> MachineSettings, READ;
-        PutSettings { settings: MachineSettings } -> MachineSettings, READ;
+        /// Without `allow`, as above, it can neither add a folder nor raise the trust ceiling.
+        PutSettings { settings: MachineSettings, allow: bool } -> MachineSettings, READ;
         Diagnose {} -> Diagnosis, SLOW;
 
         /// `agents` are those that the person named. When none was named, `candidates` holds the
         /// caller's agents on this machine, and the daemon picks the first that can work.
+        ///
+        /// For a summoned run, an empty `repo` means the agent's own repository, and a run that has
+        /// this id already is the answer. `forbidden` when `asker` is neither the owner nor granted.
         StartRun {
-            id: RunId, project_id: ProjectId, thread_id: ChannelId, request: NewRun,
-            agents: Vec<RunAgent>, candidates: Vec<RunAgent>
+            id: RunId, project_id: Option<ProjectId>, thread_id: ChannelId, request: NewRun,
+            agents: Vec<RunAgent>, candidates: Vec<RunAgent>, asker: MemberId, place: RunPlace
         } -> Run, SLOW;
         /// Answers at once; the run reports itself stopped when its programs have ended.
         StopRun { run: RunId } -> (), READ;
         ResumeRun { run: RunId, options: ResumeOptions } -> Run, SLOW;
-        SendMessage { run: RunId, message: NewMessage } -> Run, SLOW;
+        /// A message whose id the run has already is not taken again. `asker` is as above.
+        SendMessage { run: RunId, id: MessageId, message: NewMessage, asker: MemberId } -> Run, SLOW;
         AnswerApproval { run: RunId, approval: ApprovalId, allow: bool } -> Run, READ;
         ReadTranscript { run: RunId, query: TranscriptQuery } -> TranscriptPage, READ;
         PreviewMerge { run: RunId, query: MergeQuery } -> MergePreview, SLOW;
@@ -104,11 +114,15 @@ requests! {
         OpenReview {
             path: String, allow: bool, kind: Option<ReviewKind>, defaults: ReviewDefaults
         } -> ReviewedFolder, SLOW;
-        ReadSnapshot { reading: Reading } -> ReviewSnapshot, READ;
+        /// Checks a folder that is to be shared, and its refs. It never allows a folder.
+        ValidateTarget as "agent:output-target:validate" {
+            path: String, kind: ReviewKind, defaults: ReviewDefaults
+        } -> ValidTarget, READ;
+        ReadSnapshot as "agent:review:summary" { reading: Reading } -> ReviewSnapshot, READ;
         ReadFingerprint { reading: Reading } -> ReviewFingerprint, READ;
         ReadView { reading: Reading, query: ViewQuery } -> ReviewView, READ;
-        ReadFiles { reading: Reading, query: FileListQuery } -> FileList, READ;
-        ReadDiff { reading: Reading, path: String } -> FileDiff, READ;
+        ReadFiles as "agent:review:files" { reading: Reading, query: FileListQuery } -> FileList, READ;
+        ReadDiff as "agent:review:diff" { reading: Reading, path: String } -> FileDiff, READ;
         ReadPatch { reading: Reading, path: String } -> Base64, READ;
         /// The bytes of one side of a changed file.
         ReadVersion { reading: Reading, path: String, side: Side } -> Base64, READ;
@@ -129,12 +143,20 @@ requests! {
     /// What a daemon asks of its hub.
     HubRequest {
         /// The first request on a link.
-        Hello { link_version: u32, machine_id: MachineId, name: String } -> Welcome, READ;
+        ///
+        /// `machine_id` names the daemon's storage. A machine that linked with a token goes by the
+        /// id that it was enrolled under. `private_paths` are kept from everybody but its owner.
+        Hello {
+            link_version: u32, oldest_link_version: u32, version: String, machine_id: MachineId,
+            name: String, private_paths: Vec<String>
+        } -> Welcome, READ;
         /// Runs that changed, by rising revision. Sending one twice is harmless.
         ReportRuns { runs: Vec<Run> } -> (), READ;
         TranscriptGrew { run: RunId, seq: u64 } -> (), READ;
         /// Files or refs moved under a review that has been read since it was last touched.
         ReviewTouched { review: ReviewId } -> (), READ;
+        /// A tool that `agent` called in a turn of `run`, which must have been reported.
+        CallTool { run: RunId, agent: AgentId, call: Tool, key: String } -> serde_json::Value, TOOL;
     }
 }
 
@@ -143,6 +165,29 @@ requests! {
 pub struct Welcome {
     /// The last revision that the hub has stored from this machine's reports.
     pub last_revision: u64,
+    /// The newest version that both speak.
+    pub link_version: u32,
+    pub workspace_id: WorkspaceId,
+    pub owner_id: MemberId,
+    pub owner: String,
+    /// What the workspace calls the machine.
+    pub name: String,
+}
+
+/// The conversation that a run belongs to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunPlace {
+    /// It was called for by a message, which may be no more than a question.
+    pub summoned: bool,
+    /// Markdown for its agents: where they are, and what was said there, fenced as data.
+    pub background: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ValidTarget {
+    pub folder: ReviewedFolder,
+    /// The primary checkout of the repository that holds it, if one does.
+    pub repository: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -156,8 +201,15 @@ pub struct OpenedRepository {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ReviewTarget {
-    Result { run: RunId, name: String },
+    Result {
+        run: RunId,
+        name: String,
+    },
     Folder(ReviewedFolder),
+    /// The folder in which the agent last worked; `not_git` when there is none.
+    Workdir {
+        agent: AgentId,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -175,6 +227,9 @@ pub struct Reading {
     pub review: ReviewId,
     pub target: ReviewTarget,
     pub reader: MemberId,
+    /// The reader is not the machine's owner. They compare only what the review's own base and
+    /// head reach, and see neither absolute paths nor files named like secrets.
+    pub is_guest: bool,
     pub comparison: Comparison,
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{MachineId, ProviderStatus, Trust};
+use crate::{MachineId, MemberId, ProviderStatus, Trust};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -11,6 +11,22 @@ pub struct Machine {
     pub id: MachineId,
     pub name: String,
     pub online: bool,
+    pub owner_id: MemberId,
+    /// The version of Muster that it last linked with. Absent until it has.
+    pub version: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewMachine {
+    pub name: String,
+}
+
+/// The token is shown once. `muster daemon` takes it in `MUSTER_MACHINE_TOKEN`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct EnrolledMachine {
+    pub id: MachineId,
+    pub token: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -26,6 +42,9 @@ pub struct MachineSettings {
     /// Folders whose repositories may be used.
     pub roots: Vec<String>,
     pub trust_ceiling: Trust,
+    /// Besides its owner, the people whose words start and steer agents here without approval.
+    #[serde(default)]
+    pub grants: Vec<MemberId>,
     /// Agents that work at once.
     pub agent_slots: u32,
     /// Checks and setup commands that run at once.
@@ -43,6 +62,7 @@ impl Default for MachineSettings {
         Self {
             roots: Vec::new(),
             trust_ceiling: Trust::Full,
+            grants: Vec::new(),
             agent_slots: 8,
             check_slots: 3,
             stall_seconds: 15 * 60,

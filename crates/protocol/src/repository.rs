@@ -14,6 +14,7 @@ pub struct Repository {
     pub project_id: ProjectId,
     pub machine_id: MachineId,
     pub name: String,
+    /// Its name alone, for anybody but the machine's owner.
     pub path: String,
 }
 

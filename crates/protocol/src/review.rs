@@ -5,7 +5,9 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{FileDiff, MachineId, ReviewId, RunId, Side, Timestamp};
+use crate::{
+    AgentId, ChannelId, FileDiff, MachineId, ProjectRole, ReviewId, RunId, Side, Timestamp,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -44,11 +46,19 @@ pub struct Review {
     /// The folder's name, or the result's.
     pub name: String,
     pub machine_id: MachineId,
-    /// Where a reviewed folder is.
+    /// Where a reviewed folder is. Only for the machine's owner.
     pub path: Option<String>,
     /// The run whose result this is.
     pub run_id: Option<RunId>,
+    /// The agent whose work this is, for a review context or an agent's page.
+    pub agent_id: Option<AgentId>,
+    /// The thread, DM or task discussion that it belongs to.
+    pub channel_id: Option<ChannelId>,
     pub defaults: ReviewDefaults,
+    /// The caller owns the machine, and so may compare anything in the repository.
+    pub owned: bool,
+    /// The caller's: commenting takes `reviewer`.
+    pub role: ProjectRole,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -127,6 +137,9 @@ pub struct ReviewSnapshot {
     /// Files cannot be watched here, so a change shows after a few seconds.
     pub polling: bool,
     pub totals: ChangeTotals,
+    /// Files named like secrets, which only the machine's owner sees.
+    #[serde(default)]
+    pub omitted: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -206,6 +219,9 @@ pub struct FileListQuery {
 pub struct FileList {
     pub fingerprint: String,
     pub files: Vec<ChangedFile>,
+    /// Files named like secrets, which only the machine's owner sees.
+    #[serde(default)]
+    pub omitted: u64,
     pub next_cursor: Option<String>,
 }
 

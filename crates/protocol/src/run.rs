@@ -65,12 +65,15 @@ pub struct Run {
     pub id: RunId,
     /// Rises with every change to any run of the machine.
     pub revision: u64,
-    pub project_id: ProjectId,
+    /// Absent for a run that was called for in a channel or a DM.
+    pub project_id: Option<ProjectId>,
+    /// Its thread, DM or task discussion, whose readers may read the run.
     pub thread_id: ChannelId,
     pub machine_id: MachineId,
     pub workflow: String,
     pub title: String,
     pub task: String,
+    /// Its name alone, for anybody but the machine's owner.
     pub repo: String,
     pub base: Base,
     pub agents: Vec<RunAgent>,

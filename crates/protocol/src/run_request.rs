@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use std::collections::BTreeMap;
 
-use crate::{Base64, CheckSandbox, Error, MachineId, ProjectId};
+use crate::{Base64, ChannelId, CheckSandbox, Error, MachineId, ProjectId, TaskId};
 
 /// What an agent may do without asking, from least to most.
 #[derive(
@@ -104,6 +104,8 @@ pub struct NewRun {
     pub repo: String,
     pub machine_id: Option<MachineId>,
     pub project_id: Option<ProjectId>,
+    /// The board task that it works on, which also settles the project.
+    pub task_id: Option<TaskId>,
     /// `single` by default.
     pub workflow: Option<String>,
     /// An agent's name or id. By default, the first that can work at this trust.
@@ -162,6 +164,10 @@ pub struct RunQuery {
     /// Words that the task holds. The last may be the start of a word.
     pub query: Option<String>,
     pub project_id: Option<ProjectId>,
+    /// Only the runs that were called for in a channel or a DM.
+    pub without_project: Option<bool>,
+    /// Only the runs of this thread, DM or task discussion.
+    pub thread_id: Option<ChannelId>,
     /// Only archived runs, or only the others. Both by default.
     pub archived: Option<bool>,
     /// Only runs that are queued, running or waiting.

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    ChannelId, MachineId, MemberId, ProjectId, Repository, Timestamp, TokenId, WorkspaceId,
+    Agent, ChannelId, MachineId, MemberId, ProjectId, ProjectRole, Repository, Timestamp, TokenId,
+    WorkspaceId, WorkspaceRole,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -20,12 +21,23 @@ pub struct Me {
     pub member_id: MemberId,
     pub name: String,
     pub workspace_id: WorkspaceId,
+    pub role: WorkspaceRole,
+    /// Without one, they sign in only by a link.
+    pub has_password: bool,
     /// The caller's machine that shares the hub's process.
     pub machine_id: Option<MachineId>,
     pub version: String,
     pub url: String,
     /// The hub was started by a command, and ends once it is idle.
     pub transient: bool,
+}
+
+/// The agent that a token stands for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentSelf {
+    pub workspace_id: WorkspaceId,
+    pub agent: Agent,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -48,6 +60,14 @@ pub struct NewToken {
     pub name: String,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct NewAgentToken {
+    pub name: Option<String>,
+    /// It lasts until it is revoked by default.
+    pub expires_in_seconds: Option<u32>,
+}
+
 /// A bearer token. It is shown once, and only its hash is kept.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -68,6 +88,8 @@ pub struct Project {
     pub id: ProjectId,
     pub name: String,
     pub board_channel_id: ChannelId,
+    /// The caller's.
+    pub role: ProjectRole,
     pub repositories: Vec<Repository>,
 }
 

@@ -9,8 +9,8 @@ use muster_protocol::{
 };
 
 use crate::{
-    Member, ReviewRecord, Store,
-    database::Sql,
+    Actor, Member, ReviewRecord, Store,
+    database::{Params, Sql},
     events::Write,
     value::{Row, json},
 };
@@ -21,7 +21,9 @@ pub struct RemarkRecord {
     pub id: CommentId,
     /// Its own id, or that of the comment that it answers.
     pub comment_id: CommentId,
+    /// For an agent's reply, its owner.
     pub author_id: MemberId,
+    pub is_by_agent: bool,
 }
 
 impl RemarkRecord {
@@ -35,6 +37,7 @@ fn read_listed(row: &Row) -> Result<(Remark, CommentId, Option<Comment>), Error>
     let remark = Remark {
         id: row.get("id")?,
         author_id: row.get("author_id")?,
+        agent_id: row.optional("agent_id")?,
         author: row.get("author")?,
         text: row.get("text")?,
         created_at: row.get("created_at")?,
@@ -55,13 +58,14 @@ async fn remark(
     review: &ReviewRecord,
     id: &CommentId,
 ) -> Result<RemarkRecord, Error> {
-    let query = "SELECT id, comment_id, author_id FROM remarks WHERE review_id = $1 AND id = $2";
+    let query = "SELECT * FROM remarks WHERE review_id = $1 AND id = $2";
     let found = sql
         .first(query, &[&review.id, id], |row| {
             Ok(RemarkRecord {
                 id: row.get("id")?,
                 comment_id: row.get("comment_id")?,
                 author_id: row.get("author_id")?,
+                is_by_agent: row.optional::<String>("agent_id")?.is_some(),
             })
         })
         .await?;
@@ -71,8 +75,8 @@ async fn remark(
 impl Store {
     /// Oldest first, and not yet placed.
     pub async fn comments(&self, review: &ReviewRecord) -> Result<Vec<Comment>, Error> {
-        let query =
-            "SELECT r.*, m.name AS author FROM remarks r JOIN members m ON m.id = r.author_id
+        let query = "SELECT r.*, COALESCE(r.agent_name, m.name) AS author FROM remarks r
+                     JOIN members m ON m.id = r.author_id
                      WHERE r.review_id = $1 ORDER BY r.seq";
         let (mut comments, mut positions) = (Vec::new(), HashMap::new());
         for (remark, id, opened) in self.database.all(query, &[&review.id], read_listed).await? {
@@ -101,7 +105,9 @@ impl Store {
         text: String,
     ) -> Result<Comment, Error> {
         let mut write = self.write(&review.workspace_id).await?;
-        let first = write.insert_remark(review, author, Under::Anchor(&anchor), text).await?;
+        let author = Actor::Member(author.clone());
+        let first =
+            write.insert_remark(review, &author, Under::Anchor(&anchor), text, None).await?;
         write.commit_comments(review).await?;
         Ok(Comment {
             id: first.id.clone(),
@@ -112,17 +118,26 @@ impl Store {
         })
     }
 
-    /// `to` is the comment or any of its replies.
+    /// `to` is the comment or any of its replies. A reply whose `key` is known is not added again.
     pub async fn add_reply(
         &self,
         review: &ReviewRecord,
-        author: &Member,
+        author: &Actor,
         to: &CommentId,
         text: String,
+        key: Option<&str>,
     ) -> Result<Remark, Error> {
         let mut write = self.write(&review.workspace_id).await?;
         let comment = remark(&mut write.sql, review, to).await?.comment_id;
-        let reply = write.insert_remark(review, author, Under::Comment(&comment), text).await?;
+        let known = "SELECT *, agent_name AS author FROM remarks
+                     WHERE review_id = $1 AND agent_id = $2 AND retry_key = $3";
+        if let Some((reply, ..)) =
+            write.sql.first(known, &[&review.id, &author.id(), &key], read_listed).await?
+        {
+            return Ok(reply);
+        }
+        let reply =
+            write.insert_remark(review, author, Under::Comment(&comment), text, key).await?;
         write.commit_comments(review).await?;
         Ok(reply)
     }
@@ -189,9 +204,10 @@ impl Write {
     async fn insert_remark(
         &mut self,
         review: &ReviewRecord,
-        author: &Member,
+        author: &Actor,
         under: Under<'_>,
         text: String,
+        key: Option<&str>,
     ) -> Result<Remark, Error> {
         let count = "SELECT COUNT(*) AS remarks FROM remarks WHERE review_id = $1";
         if self.sql.first(count, &[&review.id], |row| row.get("remarks")).await?
@@ -206,17 +222,29 @@ impl Write {
             Under::Anchor(anchor) => (&id, Some(json(anchor)?)),
             Under::Comment(comment) => (comment, None),
         };
-        let insert = "INSERT INTO remarks (id, review_id, comment_id, author_id, text, anchor, created_at, resolved, seq)
-                      VALUES ($1, $2, $3, $4, $5, $6, $7, 0,
+        let insert = "INSERT INTO remarks (id, review_id, comment_id, author_id, agent_id, agent_name,
+                                           retry_key, text, anchor, created_at, resolved, sent_at, seq)
+                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 0, $11,
                               (SELECT COALESCE(MAX(seq), 0) + 1 FROM remarks WHERE review_id = $2))";
-        self.sql
-            .execute(
-                insert,
-                &[&id, &review.id, comment, &author.id, &text, &anchor.as_deref(), &created_at],
-            )
-            .await?;
-        let (author_id, author) = (author.id.clone(), author.name.clone());
-        Ok(Remark { id, author_id, author, text, created_at, edited_at: None, sent_at: None })
+        let (author_id, agent_id) = (author.answerable().clone(), author.agent_id().cloned());
+        // An agent has its own words already.
+        let sent_at = agent_id.as_ref().map(|_| created_at);
+        let params: Params = &[
+            &id,
+            &review.id,
+            comment,
+            &author_id,
+            &agent_id.as_ref(),
+            &agent_id.as_ref().map(|_| author.name()),
+            &key,
+            &text,
+            &anchor.as_deref(),
+            &created_at,
+            &sent_at,
+        ];
+        self.sql.execute(insert, params).await?;
+        let author = author.name().to_owned();
+        Ok(Remark { id, author_id, agent_id, author, text, created_at, edited_at: None, sent_at })
     }
 
     async fn commit_comments(mut self, review: &ReviewRecord) -> Result<(), Error> {

@@ -1,40 +1,18 @@
 //! Each workspace's log of changes. A write holds its workspace's row from start to commit, so
 //! cursors have no gaps and rise in the order of commits.
 
-use muster_protocol::{Change, Error, MemberId, ProjectId, WorkspaceId};
+use muster_protocol::{Change, Error, MachineId, WorkspaceId};
 use tokio::sync::broadcast;
 
 use crate::{
-    Store,
+    Audience, Store,
     database::{Sql, Transaction},
-    value::{Row, json},
+    value::json,
 };
 
 /// A reader can always resume from this many events back.
 pub const KEPT_EVENTS: u64 = 2000;
 const PRUNE_EVERY: u64 = 100;
-
-/// Who may know of something.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Audience {
-    Workspace,
-    Project(ProjectId),
-    /// Not even those who administer the workspace.
-    Member(MemberId),
-}
-
-impl Audience {
-    pub(crate) fn read(row: &Row) -> Result<Self, Error> {
-        let project = row.optional("project_id")?.map(Self::Project);
-        Ok(row.optional("member_id")?.map(Self::Member).or(project).unwrap_or(Self::Workspace))
-    }
-}
-
-impl From<&ProjectId> for Audience {
-    fn from(project: &ProjectId) -> Self {
-        Self::Project(project.clone())
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
@@ -60,7 +38,9 @@ pub(crate) struct Write {
     pub workspace: WorkspaceId,
     last_event: u64,
     logged: Vec<Notice>,
-    notices: broadcast::Sender<Notice>,
+    /// The machines for which it has queued a summons.
+    pub summoned: Vec<MachineId>,
+    store: Store,
 }
 
 impl Store {
@@ -74,7 +54,8 @@ impl Store {
             workspace: workspace.clone(),
             last_event: last_event.ok_or_else(no_workspace)?,
             logged: Vec::new(),
-            notices: self.notices.clone(),
+            summoned: Vec::new(),
+            store: self.clone(),
         })
     }
 
@@ -82,6 +63,11 @@ impl Store {
     /// [`Store::events_after`] fills the gaps.
     pub fn subscribe(&self) -> broadcast::Receiver<Notice> {
         self.notices.subscribe()
+    }
+
+    /// The machines for which this process queues a summons from now on.
+    pub fn subscribe_to_summonses(&self) -> broadcast::Receiver<MachineId> {
+        self.summoned.subscribe()
     }
 
     /// Tells subscribers of a change without logging it.
@@ -133,18 +119,9 @@ impl Write {
     pub async fn log(&mut self, audience: Audience, change: Change) -> Result<(), Error> {
         self.last_event += 1;
         let seq = self.last_event;
-        let (project, member) = match &audience {
-            Audience::Workspace => (None, None),
-            Audience::Project(project) => (Some(project.as_str()), None),
-            Audience::Member(member) => (None, Some(member.as_str())),
-        };
-        self.sql
-            .execute(
-                "INSERT INTO events (workspace_id, seq, project_id, member_id, change)
-                 VALUES ($1, $2, $3, $4, $5)",
-                &[&self.workspace, &seq, &project, &member, &json(&change)?],
-            )
-            .await?;
+        let insert =
+            "INSERT INTO events (workspace_id, seq, audience, change) VALUES ($1, $2, $3, $4)";
+        self.sql.execute(insert, &[&self.workspace, &seq, &audience, &json(&change)?]).await?;
         if seq.is_multiple_of(PRUNE_EVERY) {
             let prune = "DELETE FROM events WHERE workspace_id = $1 AND seq <= $2";
             self.sql.execute(prune, &[&self.workspace, &seq.saturating_sub(KEPT_EVENTS)]).await?;
@@ -158,6 +135,11 @@ impl Write {
         Ok(())
     }
 
+    /// Rises within the workspace with each change that is logged.
+    pub fn ordinal(&self) -> u64 {
+        self.last_event
+    }
+
     pub async fn commit(mut self) -> Result<(), Error> {
         if !self.logged.is_empty() {
             let advance = "UPDATE workspaces SET last_event = $2 WHERE id = $1";
@@ -165,7 +147,10 @@ impl Write {
         }
         self.sql.commit().await?;
         for notice in self.logged {
-            self.notices.send(notice).ok();
+            self.store.notices.send(notice).ok();
+        }
+        for machine in self.summoned {
+            self.store.summoned.send(machine).ok();
         }
         Ok(())
     }

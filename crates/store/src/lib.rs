@@ -4,34 +4,45 @@
 //! with the events that announce it.
 
 mod agents;
-mod channels;
+mod audience;
+mod audit;
 mod comments;
+mod contexts;
+mod conversations;
 mod credentials;
 mod database;
 mod events;
 mod failure;
+mod inbox;
+mod invitations;
 mod location;
 mod machines;
 mod members;
 mod migrate;
+mod page;
+mod private_paths;
 mod projects;
 mod repositories;
 mod reviews;
 mod runs;
 mod search;
+mod tasks;
 mod value;
 
-use muster_protocol::Error;
+use muster_protocol::{Error, MachineId};
 use tokio::sync::broadcast;
 
-pub use channels::ThreadRoot;
+pub use audience::Audience;
 pub use comments::RemarkRecord;
+pub use contexts::Slot;
+pub use conversations::{Actor, Call, ChannelRecord, Draft, SummonsRecord, Target};
 pub use credentials::{Credential, CredentialKind, NewCredential};
-pub use events::{Audience, Backlog, KEPT_EVENTS, Notice};
+pub use events::{Backlog, KEPT_EVENTS, Notice};
+pub use invitations::Joiner;
 pub use location::StoreLocation;
 pub use machines::MachineRecord;
-pub use members::{Member, WorkspaceRole};
-pub use projects::ProjectRole;
+pub use members::Member;
+pub use page::{bad_cursor, page_rows};
 pub use reviews::ReviewRecord;
 
 use database::Database;
@@ -43,6 +54,7 @@ const NOTICE_BACKLOG: usize = 1024;
 pub struct Store {
     database: Database,
     notices: broadcast::Sender<Notice>,
+    summoned: broadcast::Sender<MachineId>,
 }
 
 impl Store {
@@ -54,7 +66,9 @@ impl Store {
             let message = format!("Muster could not open its store in {location}. {error}");
             return Err(Error { message, ..error });
         }
-        Ok(Self { database, notices: broadcast::Sender::new(NOTICE_BACKLOG) })
+        let (notices, summoned) =
+            (broadcast::Sender::new(NOTICE_BACKLOG), broadcast::Sender::new(NOTICE_BACKLOG));
+        Ok(Self { database, notices, summoned })
     }
 
     /// Waits for the queries under way, then closes every connection.

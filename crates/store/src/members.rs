@@ -1,30 +1,17 @@
-//! Workspaces and the people in them. Every workspace is made together with its owner.
+//! Workspaces and the people in them. A workspace is made with its owner, and always keeps one.
 
-use muster_protocol::{Error, MemberId, Timestamp, WorkspaceId};
+use muster_protocol::{
+    Change, Error, MachineId, MemberId, Timestamp, TokenId, WorkspaceId, WorkspaceRole,
+};
 
 use crate::{
-    Store,
-    database::{Sql, Transaction},
+    Audience, Store,
+    database::{Params, Sql, Transaction},
+    events::Write,
     value::{Row, word_column},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WorkspaceRole {
-    Member,
-    Admin,
-    Owner,
-}
 word_column!(WorkspaceRole { Member = "member", Admin = "admin", Owner = "owner" });
-
-impl WorkspaceRole {
-    /// Whoever runs the workspace maintains every project in it.
-    pub fn administers(self) -> bool {
-        match self {
-            Self::Member => false,
-            Self::Admin | Self::Owner => true,
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
@@ -32,6 +19,7 @@ pub struct Member {
     pub workspace_id: WorkspaceId,
     pub name: String,
     pub role: WorkspaceRole,
+    pub has_password: bool,
 }
 
 impl Member {
@@ -41,20 +29,24 @@ impl Member {
             workspace_id: row.get("workspace_id")?,
             name: row.get("name")?,
             role: row.get("role")?,
+            has_password: row.optional::<String>("password")?.is_some(),
         })
     }
 }
 
+/// Whoever made the first workspace. The hub's own machine and its private socket are theirs.
+const FIRST_OWNER: &str = "SELECT m.* FROM workspaces w JOIN members m ON m.workspace_id = w.id
+                           WHERE w.is_first = 1 AND m.role = 'owner' AND m.removed = 0
+                           ORDER BY m.created_at LIMIT 1";
+
 impl Store {
     /// The owner of the store's first workspace. The first call, from any hub, makes both.
     pub async fn first_owner(&self, name: &str) -> Result<Member, Error> {
-        let query = "SELECT m.* FROM workspaces w JOIN members m ON m.workspace_id = w.id
-                     WHERE w.is_first = 1 AND m.role = 'owner' ORDER BY m.created_at LIMIT 1";
-        if let Some(owner) = self.database.first(query, &[], Member::read).await? {
+        if let Some(owner) = self.database.first(FIRST_OWNER, &[], Member::read).await? {
             return Ok(owner);
         }
         let mut sql = self.database.begin_alone().await?;
-        let owner = match sql.first(query, &[], Member::read).await? {
+        let owner = match sql.first(FIRST_OWNER, &[], Member::read).await? {
             Some(owner) => owner,
             None => insert_workspace(&mut sql, name, true).await?,
         };
@@ -77,14 +69,137 @@ impl Store {
         role: WorkspaceRole,
     ) -> Result<Member, Error> {
         let mut write = self.write(workspace).await?;
-        let member = insert_member(&mut write.sql, workspace, name, role).await?;
+        let member = write.add_member(name, role, None).await?;
         write.commit().await?;
         Ok(member)
     }
+
+    pub async fn member(&self, workspace: &WorkspaceId, id: &MemberId) -> Result<Member, Error> {
+        member(&self.database, workspace, id).await
+    }
+
+    /// Oldest first.
+    pub async fn members(&self, workspace: &WorkspaceId) -> Result<Vec<Member>, Error> {
+        let query =
+            "SELECT * FROM members WHERE workspace_id = $1 AND removed = 0 ORDER BY created_at, id";
+        self.database.all(query, &[workspace], Member::read).await
+    }
+
+    /// Whoever signs in under this name, and the hash of their password.
+    pub async fn account(&self, name: &str) -> Result<Option<(Member, String)>, Error> {
+        let query = "SELECT * FROM members WHERE folded_name = $1 AND password IS NOT NULL";
+        let read = |row: &Row| Ok((Member::read(row)?, row.get("password")?));
+        self.database.first(query, &[&name.to_lowercase()], read).await
+    }
+
+    /// A new password ends every session but `staying`.
+    pub async fn change_account(
+        &self,
+        of: &Member,
+        name: &str,
+        password_hash: Option<&str>,
+        staying: Option<&TokenId>,
+    ) -> Result<Member, Error> {
+        let mut write = self.write(&of.workspace_id).await?;
+        write.check_name_is_free(name, Some(&of.id)).await?;
+        let update =
+            "UPDATE members SET name = $2, folded_name = $3, password = COALESCE($4, password)
+                      WHERE id = $1";
+        write.sql.execute(update, &[&of.id, &name, &name.to_lowercase(), &password_hash]).await?;
+        if password_hash.is_some() {
+            let end = "DELETE FROM credentials
+                       WHERE member_id = $1 AND kind <> 'bearer' AND id <> COALESCE($2, '')";
+            write.sql.execute(end, &[&of.id, &staying]).await?;
+        }
+        let changed = member(&mut write.sql, &of.workspace_id, &of.id).await?;
+        write.log(Audience::Workspace, Change::Members).await?;
+        write.commit().await?;
+        Ok(changed)
+    }
+
+    pub async fn set_workspace_role(&self, of: &Member, role: WorkspaceRole) -> Result<(), Error> {
+        let mut write = self.write(&of.workspace_id).await?;
+        if role != WorkspaceRole::Owner {
+            write.check_is_not_founder(of).await?;
+        }
+        write.sql.execute("UPDATE members SET role = $2 WHERE id = $1", &[&of.id, &role]).await?;
+        write.log(Audience::Workspace, Change::Members).await?;
+        write.log_new_access(&of.id).await?;
+        write.commit().await
+    }
+
+    /// Everything that let them in ends, and their machines and agents go. What they wrote stays.
+    pub async fn remove_member(&self, member: &Member) -> Result<(), Error> {
+        let mut write = self.write(&member.workspace_id).await?;
+        write.check_is_not_founder(member).await?;
+        let query = "SELECT id FROM machines WHERE owner_id = $1 AND removed = 0";
+        let machines: Vec<MachineId> =
+            write.sql.all(query, &[&member.id], |row| row.get("id")).await?;
+        for machine in &machines {
+            write.remove_machine(machine).await?;
+        }
+        for statement in [
+            "UPDATE members SET removed = 1, password = NULL WHERE id = $1",
+            "DELETE FROM credentials WHERE member_id = $1",
+            "DELETE FROM invitations WHERE member_id = $1",
+            "DELETE FROM project_members WHERE member_id = $1",
+            "DELETE FROM review_readers WHERE member_id = $1",
+            "DELETE FROM participants WHERE actor_id = $1",
+            "DELETE FROM inbox WHERE member_id = $1",
+        ] {
+            write.sql.execute(statement, &[&member.id]).await?;
+        }
+        write.log(Audience::Workspace, Change::Members).await?;
+        write.commit().await
+    }
 }
 
-pub(crate) async fn member(sql: impl Sql, id: &MemberId) -> Result<Member, Error> {
-    let found = sql.first("SELECT * FROM members WHERE id = $1", &[id], Member::read).await?;
+impl Write {
+    pub async fn add_member(
+        &mut self,
+        name: &str,
+        role: WorkspaceRole,
+        password_hash: Option<&str>,
+    ) -> Result<Member, Error> {
+        self.check_name_is_free(name, None).await?;
+        self.log(Audience::Workspace, Change::Members).await?;
+        insert_member(&mut self.sql, &self.workspace, name, role, password_hash).await
+    }
+
+    async fn check_name_is_free(
+        &mut self,
+        name: &str,
+        but: Option<&MemberId>,
+    ) -> Result<(), Error> {
+        let query = "SELECT id FROM agents WHERE workspace_id = $1 AND folded_name = $2
+                     UNION ALL SELECT id FROM members
+                     WHERE folded_name = $2 AND removed = 0 AND id <> COALESCE($3, '')
+                         AND (workspace_id = $1 OR password IS NOT NULL)";
+        if self.sql.rows(query, &[&self.workspace, &name.to_lowercase(), &but]).await?.is_empty() {
+            return Ok(());
+        }
+        Err(Error::conflict(format!("The name {name} is taken."))
+            .with_hint("Choose another. If it is your account, give its password."))
+    }
+
+    async fn check_is_not_founder(&mut self, member: &Member) -> Result<(), Error> {
+        let query = "SELECT id FROM members WHERE workspace_id = $1 ORDER BY created_at, role DESC";
+        let first = self.sql.first(query, &[&self.workspace], |row| row.get("id")).await?;
+        if first.as_ref() != Some(&member.id) {
+            return Ok(());
+        }
+        let message = format!("{} set this workspace up, and stays its owner.", member.name);
+        Err(Error::conflict(message).with_hint("A workspace can have more owners beside them."))
+    }
+}
+
+pub(crate) async fn member(
+    sql: impl Sql,
+    workspace: &WorkspaceId,
+    id: &MemberId,
+) -> Result<Member, Error> {
+    let query = "SELECT * FROM members WHERE workspace_id = $1 AND id = $2 AND removed = 0";
+    let found = sql.first(query, &[workspace, id], Member::read).await?;
     found.ok_or_else(|| Error::not_found("There is no such member."))
 }
 
@@ -96,10 +211,10 @@ async fn insert_workspace(
     let id = WorkspaceId::generate();
     sql.execute(
         "INSERT INTO workspaces (id, is_first, last_event, created_at) VALUES ($1, $2, 0, $3)",
-        &[&id, &i64::from(is_first), &Timestamp::now()],
+        &[&id, &is_first, &Timestamp::now()],
     )
     .await?;
-    insert_member(sql, &id, owner_name, WorkspaceRole::Owner).await
+    insert_member(sql, &id, owner_name, WorkspaceRole::Owner, None).await
 }
 
 async fn insert_member(
@@ -107,12 +222,14 @@ async fn insert_member(
     workspace: &WorkspaceId,
     name: &str,
     role: WorkspaceRole,
+    password_hash: Option<&str>,
 ) -> Result<Member, Error> {
     let id = MemberId::generate();
-    sql.execute(
-        "INSERT INTO members (id, workspace_id, name, role, created_at) VALUES ($1, $2, $3, $4, $5)",
-        &[&id, workspace, &name, &role, &Timestamp::now()],
-    )
-    .await?;
-    Ok(Member { id, workspace_id: workspace.clone(), name: name.to_owned(), role })
+    let insert =
+        "INSERT INTO members (id, workspace_id, name, folded_name, role, password, removed, created_at)
+         VALUES ($1, $2, $3, $4, $5, $6, 0, $7)";
+    let params: Params =
+        &[&id, workspace, &name, &name.to_lowercase(), &role, &password_hash, &Timestamp::now()];
+    sql.execute(insert, params).await?;
+    member(sql, workspace, &id).await
 }

@@ -1,17 +1,16 @@
 //! Projects and the roles in them. Each has one board channel, and its maker maintains it.
 
-use muster_protocol::{Change, Error, Project, ProjectId, Timestamp};
+use muster_protocol::{
+    Change, Error, Project, ProjectId, ProjectMember, ProjectRole, Timestamp, WorkspaceId,
+};
 
-use crate::{Audience, Member, Store, database::Sql, events::Write, value::word_column};
+use crate::{
+    Audience, Member, Store,
+    database::Sql,
+    events::Write,
+    value::{Row, word_column},
+};
 
-/// From least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ProjectRole {
-    Viewer,
-    Reviewer,
-    Contributor,
-    Maintainer,
-}
 word_column!(ProjectRole {
     Viewer = "viewer",
     Reviewer = "reviewer",
@@ -19,10 +18,10 @@ word_column!(ProjectRole {
     Maintainer = "maintainer"
 });
 
-/// A condition on the column `project_id`: the member in `$2` may see it, given `$3`, which is 1
-/// for those who administer the workspace.
-pub(crate) const VISIBLE: &str =
-    "($3 = 1 OR project_id IN (SELECT project_id FROM project_members WHERE member_id = $2))";
+/// The role that counts, given the one that was granted.
+pub(crate) fn effective(member: &Member, granted: Option<ProjectRole>) -> Option<ProjectRole> {
+    if member.role.administers() { Some(ProjectRole::Maintainer) } else { granted }
+}
 
 impl Store {
     pub async fn create_project(&self, maker: &Member, name: &str) -> Result<Project, Error> {
@@ -34,26 +33,22 @@ impl Store {
 
     /// Those that `reader` may see, oldest first.
     pub async fn projects(&self, reader: &Member) -> Result<Vec<Project>, Error> {
-        let query = format!(
-            "SELECT p.id, p.name, c.id AS board_id FROM projects p
-             JOIN channels c ON c.project_id = p.id AND c.kind = 'board'
-             WHERE p.workspace_id = $1 AND {VISIBLE} ORDER BY p.created_at, p.id"
-        );
-        let sees_all = i64::from(reader.role.administers());
-        let mut projects = self
-            .database
-            .all(&query, &[&reader.workspace_id, &reader.id, &sees_all], |row| {
-                Ok(Project {
-                    id: row.get("id")?,
-                    name: row.get("name")?,
-                    board_channel_id: row.get("board_id")?,
-                    repositories: Vec::new(),
-                })
-            })
-            .await?;
-        let mut repositories = self.repositories_by_project(&reader.workspace_id).await?;
-        for project in &mut projects {
-            project.repositories = repositories.remove(&project.id).unwrap_or_default();
+        let query = "SELECT p.id, p.name, c.id AS board_id, r.role FROM projects p
+                     JOIN channels c ON c.project_id = p.id AND c.kind = 'board'
+                     LEFT JOIN project_members r ON r.project_id = p.id AND r.member_id = $2
+                     WHERE p.workspace_id = $1 ORDER BY p.created_at, p.id";
+        let mut repositories = self.repositories_by_project(reader).await?;
+        let mut projects = Vec::new();
+        for row in self.database.rows(query, &[&reader.workspace_id, &reader.id]).await? {
+            let Some(role) = effective(reader, row.optional("role")?) else { continue };
+            let id = row.get("id")?;
+            projects.push(Project {
+                name: row.get("name")?,
+                board_channel_id: row.get("board_id")?,
+                repositories: repositories.remove(&id).unwrap_or_default(),
+                id,
+                role,
+            });
         }
         Ok(projects)
     }
@@ -67,14 +62,48 @@ impl Store {
         role(&self.database, member, project).await
     }
 
+    pub async fn project_name(&self, id: &ProjectId) -> Result<String, Error> {
+        let query = "SELECT name FROM projects WHERE id = $1";
+        let name = self.database.first(query, &[id], |row| row.get("name")).await?;
+        name.ok_or_else(|| Error::not_found("There is no such project."))
+    }
+
+    pub async fn project_members(
+        &self,
+        workspace: &WorkspaceId,
+        project: &ProjectId,
+    ) -> Result<Vec<ProjectMember>, Error> {
+        let query = "SELECT m.*, r.role AS granted FROM members m
+                     LEFT JOIN project_members r ON r.member_id = m.id AND r.project_id = $2
+                     WHERE m.workspace_id = $1 AND m.removed = 0 ORDER BY m.created_at, m.id";
+        let read = |row: &Row| {
+            let member = Member::read(row)?;
+            Ok(effective(&member, row.optional("granted")?).map(|role| ProjectMember {
+                administers: member.role.administers(),
+                member_id: member.id,
+                name: member.name,
+                role,
+            }))
+        };
+        Ok(self
+            .database
+            .all(query, &[workspace, project], read)
+            .await?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    /// Without a role, the member leaves the project.
     pub async fn set_project_role(
         &self,
         member: &Member,
         project: &ProjectId,
-        role: ProjectRole,
+        role: Option<ProjectRole>,
     ) -> Result<(), Error> {
         let mut write = self.write(&member.workspace_id).await?;
         write.grant(member, project, role).await?;
+        write.log_new_access(&member.id).await?;
         write.commit().await
     }
 }
@@ -90,10 +119,7 @@ pub(crate) async fn role(
     let found = sql
         .first(query, &[&member.workspace_id, &member.id, project], |row| row.optional("role"))
         .await?;
-    Ok(match found {
-        Some(_) if member.role.administers() => Some(ProjectRole::Maintainer),
-        granted => granted.flatten(),
-    })
+    Ok(found.and_then(|granted| effective(member, granted)))
 }
 
 impl Write {
@@ -106,23 +132,28 @@ impl Write {
             )
             .await?;
         let board_channel_id = self.insert_board(&id, name).await?;
-        self.grant(maker, &id, ProjectRole::Maintainer).await?;
-        Ok(Project { id, name: name.to_owned(), board_channel_id, repositories: Vec::new() })
+        let (name, role) = (name.to_owned(), ProjectRole::Maintainer);
+        self.grant(maker, &id, Some(role)).await?;
+        Ok(Project { id, name, board_channel_id, role, repositories: Vec::new() })
     }
 
     pub async fn may_contribute(&mut self, who: &Member, to: &ProjectId) -> Result<bool, Error> {
         Ok(role(&mut self.sql, who, to).await? >= Some(ProjectRole::Contributor))
     }
 
-    async fn grant(
+    pub async fn grant(
         &mut self,
         to: &Member,
         project: &ProjectId,
-        role: ProjectRole,
+        role: Option<ProjectRole>,
     ) -> Result<(), Error> {
-        let upsert = "INSERT INTO project_members (member_id, project_id, role) VALUES ($1, $2, $3)
-                      ON CONFLICT (member_id, project_id) DO UPDATE SET role = $3";
-        self.sql.execute(upsert, &[&to.id, project, &role]).await?;
+        let delete = "DELETE FROM project_members WHERE member_id = $1 AND project_id = $2";
+        self.sql.execute(delete, &[&to.id, project]).await?;
+        if let Some(role) = role {
+            let insert =
+                "INSERT INTO project_members (member_id, project_id, role) VALUES ($1, $2, $3)";
+            self.sql.execute(insert, &[&to.id, project, &role]).await?;
+        }
         self.log(Audience::from(project), Change::Projects).await
     }
 }

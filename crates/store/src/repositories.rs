@@ -41,14 +41,31 @@ impl Store {
         self.database.all(query, &[machine, &path], read).await
     }
 
+    /// The project's first on that machine.
+    pub async fn first_repository(
+        &self,
+        project: &ProjectId,
+        machine: &MachineId,
+    ) -> Result<Option<Repository>, Error> {
+        let query = "SELECT * FROM repositories
+                     WHERE project_id = $1 AND machine_id = $2 AND removed = 0
+                     ORDER BY created_at, id LIMIT 1";
+        self.database.first(query, &[project, machine], read).await
+    }
+
+    /// Paths on other people's machines are left out.
     pub(crate) async fn repositories_by_project(
         &self,
-        workspace: &WorkspaceId,
+        reader: &Member,
     ) -> Result<HashMap<ProjectId, Vec<Repository>>, Error> {
-        let query = "SELECT * FROM repositories WHERE workspace_id = $1 AND removed = 0
-                     ORDER BY created_at, id";
+        let query = "SELECT r.id, r.project_id, r.machine_id, r.name,
+                            CASE WHEN m.owner_id = $2 THEN r.path ELSE r.name END AS path
+                     FROM repositories r JOIN machines m ON m.id = r.machine_id
+                     WHERE r.workspace_id = $1 AND r.removed = 0 ORDER BY r.created_at, r.id";
         let mut grouped = HashMap::<_, Vec<_>>::new();
-        for repository in self.database.all(query, &[workspace], read).await? {
+        for repository in
+            self.database.all(query, &[&reader.workspace_id, &reader.id], read).await?
+        {
             grouped.entry(repository.project_id.clone()).or_default().push(repository);
         }
         Ok(grouped)

@@ -1,11 +1,14 @@
 //! Values on their way into and out of SQL. Columns are only TEXT or BIGINT, which both databases
 //! treat alike, and text is escaped because PostgreSQL cannot hold NUL.
 
+use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use muster_protocol::{
-    AgentId, ChannelId, CommentId, Error, MachineId, MemberId, MessageId, ProjectId, RepositoryId,
-    ReviewId, RunId, Timestamp, TokenId, WorkspaceId,
+    AgentId, ChannelId, CommentId, Error, InboxItemId, InvitationId, MachineId, MemberId,
+    MessageId, ProjectId, RepositoryId, ReviewId, RunId, SummonsId, TaskId, Timestamp, TokenId,
+    WorkspaceId,
 };
 use serde::{Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
 use sqlx::{Row as _, postgres::PgRow, sqlite::SqliteRow};
 
 use crate::failure::{damaged, failure};
@@ -47,6 +50,11 @@ pub(crate) fn json(value: &impl Serialize) -> Result<String, Error> {
         .map_err(|cause| Error::internal(format!("Muster could not encode a record: {cause}.")))
 }
 
+/// Stands in for a secret, or for a key that may be too long for an index.
+pub(crate) fn digest(text: &str) -> String {
+    BASE64_STANDARD_NO_PAD.encode(Sha256::digest(text))
+}
+
 fn escape(text: &str) -> String {
     text.replace('\u{1}', "\u{1}1").replace('\0', "\u{1}0")
 }
@@ -73,6 +81,12 @@ impl Param for Option<&str> {
 impl Param for String {
     fn value(&self) -> Value {
         self.as_str().value()
+    }
+}
+
+impl Param for bool {
+    fn value(&self) -> Value {
+        i64::from(*self).value()
     }
 }
 
@@ -119,6 +133,12 @@ impl Column for i64 {
     }
 }
 
+impl Column for bool {
+    fn read(row: &Row, name: &str) -> Result<Option<Self>, Error> {
+        Ok(i64::read(row, name)?.map(|number| number != 0))
+    }
+}
+
 impl Column for u64 {
     fn read(row: &Row, name: &str) -> Result<Option<Self>, Error> {
         i64::read(row, name)?.map(|number| number.try_into().map_err(|_| damaged(name))).transpose()
@@ -139,6 +159,12 @@ macro_rules! id_columns {
             }
         }
 
+        impl Param for Option<&$id> {
+            fn value(&self) -> Value {
+                self.map($id::as_str).value()
+            }
+        }
+
         impl Column for $id {
             fn read(row: &Row, name: &str) -> Result<Option<Self>, Error> {
                 let text = String::read(row, name)?;
@@ -149,8 +175,8 @@ macro_rules! id_columns {
 }
 
 id_columns! {
-    AgentId ChannelId CommentId MachineId MemberId MessageId ProjectId RepositoryId ReviewId RunId
-    TokenId WorkspaceId
+    AgentId ChannelId CommentId InboxItemId InvitationId MachineId MemberId MessageId ProjectId
+    RepositoryId ReviewId RunId SummonsId TaskId TokenId WorkspaceId
 }
 
 /// Stores each variant of an enum as a word.

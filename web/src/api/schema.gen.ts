@@ -4,6 +4,195 @@
  */
 
 export interface paths {
+    "/api/agents/{agentId}/output-target": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An agent's output target */
+        get: operations["get_output_target"];
+        /** Set an agent's output target */
+        put: operations["set_output_target"];
+        post?: never;
+        /** Clear an agent's output target */
+        delete: operations["clear_output_target"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{agentId}/output-target/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The entries of a folder in an agent's output target */
+        get: operations["list_output_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{agentId}/output-target/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The bytes of a file in an agent's output target */
+        get: operations["read_output_bytes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{agentId}/review/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One file's diff in an agent's review */
+        get: operations["get_agent_diff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{agentId}/review/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of the changed files of an agent's review */
+        get: operations["list_agent_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{agentId}/review/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What an agent's review compares, and its totals */
+        get: operations["get_agent_summary"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/threads/{threadChannelId}/review-contexts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A thread's or a DM's review contexts */
+        get: operations["list_thread_contexts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/threads/{threadChannelId}/review/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One file's diff in one of a thread's contexts */
+        get: operations["get_thread_diff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/threads/{threadChannelId}/review/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of the changed files of one of a thread's contexts */
+        get: operations["list_thread_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/threads/{threadChannelId}/review/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What one of a thread's contexts compares, and its totals */
+        get: operations["get_thread_summary"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The agent that the token stands for */
+        get: operations["get_agent_self"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/health": {
         parameters: {
             query?: never;
@@ -13,6 +202,57 @@ export interface paths {
         };
         /** Whether the hub is up */
         get: operations["get_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitations/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Use an invitation */
+        post: operations["accept_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitations/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** What an invitation is for */
+        post: operations["preview_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Link a daemon, with its machine's token */
+        get: operations["link_machine"];
         put?: never;
         post?: never;
         delete?: never;
@@ -35,7 +275,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change the caller's name or password */
+        patch: operations["change_account"];
         trace?: never;
     };
     "/api/v1/openapi.json": {
@@ -49,6 +290,23 @@ export interface paths {
         get: operations["get_openapi"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign in with a password */
+        post: operations["sign_in_with_password"];
         delete?: never;
         options?: never;
         head?: never;
@@ -150,6 +408,365 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The review that an agent's page shows */
+        get: operations["get_agent_review"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/review-readers/{memberId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let somebody read an agent's review */
+        put: operations["share_agent_review"];
+        post?: never;
+        /** End somebody's reading of an agent's review */
+        delete: operations["unshare_agent_review"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/runtime/output-target": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The agent's own output target */
+        get: operations["get_own_output_target"];
+        /** Set the agent's own output target */
+        put: operations["set_own_output_target"];
+        post?: never;
+        /** Clear the agent's own output target */
+        delete: operations["clear_own_output_target"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/runtime/resolve-channel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Find the conversation that a target names */
+        post: operations["resolve_channel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/runtime/review-contexts/{contextId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Clear one of the agent's own contexts */
+        delete: operations["clear_own_context"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/runtime/tasks/{taskScopeId}/review-context": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set the agent's own context on a task */
+        put: operations["set_own_task_context"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/runtime/tasks/{taskScopeId}/review-contexts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of a task's contexts, 20 by default */
+        get: operations["page_task_contexts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/runtime/threads/{threadChannelId}/review-context": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The agent's own context in a thread or a DM */
+        get: operations["get_own_thread_context"];
+        /** Set the agent's own context in a thread or a DM */
+        put: operations["set_own_thread_context"];
+        post?: never;
+        /** Clear the agent's own context in a thread or a DM, if it has one */
+        delete: operations["clear_own_thread_context"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/runtime/threads/{threadChannelId}/review-contexts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of a thread's or a DM's contexts, 20 by default */
+        get: operations["page_thread_contexts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/runtime/tool-calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call one of the tools that `muster mcp` offers */
+        post: operations["call_tool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Issue a token that acts as an agent */
+        post: operations["create_agent_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/agents/{agentId}/work": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Choose where and how an agent works when it is mentioned */
+        put: operations["choose_work"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Grants, and actions on machines
+         * @description Admins read all of it, and others what they did and what was done on their machines.
+         */
+        get: operations["read_audit_log"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/channels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The channels, boards and DMs that the caller may read */
+        get: operations["list_channels"];
+        put?: never;
+        /** Make a channel */
+        post: operations["create_channel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/channels/{channelId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A channel, a DM, a thread or a task's discussion */
+        get: operations["get_channel"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/channels/{channelId}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of a conversation */
+        get: operations["list_messages"];
+        put?: never;
+        /**
+         * Post a message
+         * @description `@name` notifies a person, or brings an agent in and calls it to work.
+         */
+        post: operations["post_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/channels/{channelId}/participants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Bring people and agents in
+         * @description This lets a person into a private channel. A board's readers are set by their roles.
+         */
+        post: operations["add_participants"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/channels/{channelId}/participants/{participantId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Take a person or an agent out
+         * @description Anybody may take out themselves and their own agents, and a maintainer anybody.
+         */
+        delete: operations["remove_participant"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/channels/{channelId}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Mark a conversation as read up to a message */
+        put: operations["mark_read"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/dms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Open the caller's DM with a person or an agent */
+        post: operations["open_dm"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspaceId}/events": {
         parameters: {
             query?: never;
@@ -167,6 +784,75 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workspaces/{workspaceId}/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What needs the caller */
+        get: operations["get_inbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/inbox/dismissals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take items out of the caller's Inbox */
+        post: operations["dismiss_items"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The open invitations that the caller could have made */
+        get: operations["list_invitations"];
+        put?: never;
+        /** Invite one person */
+        post: operations["invite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/invitations/{invitationId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take an invitation back */
+        delete: operations["revoke_invitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workspaces/{workspaceId}/machines": {
         parameters: {
             query?: never;
@@ -177,8 +863,29 @@ export interface paths {
         /** The workspace's machines */
         get: operations["list_machines"];
         put?: never;
-        post?: never;
+        /** Add a machine of the caller's */
+        post: operations["add_machine"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/machines/{machineId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove a machine, with its agents and its repositories
+         * @description Its link closes at once. Nothing on it is touched, and the summaries of its runs stay.
+         */
+        delete: operations["remove_machine"];
         options?: never;
         head?: never;
         patch?: never;
@@ -213,6 +920,24 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/machines/{machineId}/grants/{memberId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let somebody's words start and steer a machine's agents */
+        put: operations["grant_machine"];
+        post?: never;
+        /** Have somebody's words wait for approval again */
+        delete: operations["end_machine_grant"];
         options?: never;
         head?: never;
         patch?: never;
@@ -261,9 +986,137 @@ export interface paths {
         };
         /** The machine's settings */
         get: operations["get_settings"];
-        /** Replace the machine's settings */
+        /**
+         * Replace the machine's settings
+         * @description A folder is added, and the trust ceiling raised, only on the machine itself.
+         */
         put: operations["put_settings"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/machines/{machineId}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a machine a new token in place of its old one */
+        post: operations["replace_machine_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The workspace's people */
+        get: operations["list_members"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/members/{memberId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove somebody, with their machines and agents
+         * @description Their sessions, tokens and sockets end at once. What they wrote stays.
+         */
+        delete: operations["remove_member"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/members/{memberId}/role": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Make somebody a member, an admin or an owner */
+        put: operations["set_workspace_role"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the messages that the caller may read */
+        get: operations["search_messages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/messages/{messageId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One message */
+        get: operations["get_message"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/messages/{messageId}/thread": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open a message's thread
+         * @description Asking again answers with the same thread.
+         */
+        post: operations["open_thread"];
         delete?: never;
         options?: never;
         head?: never;
@@ -283,6 +1136,41 @@ export interface paths {
         /** Make a project */
         post: operations["create_project"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/projects/{projectId}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who has a role in a project */
+        get: operations["list_project_members"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/projects/{projectId}/members/{memberId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Give somebody a role in a project */
+        put: operations["set_project_role"];
+        post?: never;
+        /** Take somebody out of a project */
+        delete: operations["remove_project_member"];
         options?: never;
         head?: never;
         patch?: never;
@@ -467,7 +1355,7 @@ export interface paths {
         };
         /**
          * The refs, commits and turns that can be compared
-         * @description Only for the machine's owner.
+         * @description For anybody but the machine's owner, only what the review's own base and head reach.
          */
         get: operations["get_review_choices"];
         put?: never;
@@ -669,8 +1557,9 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Send comments to the agent that made a result
-         * @description They go as one message to its run, which continues the agent's session.
+         * Send comments to the agent whose work it is
+         * @description They go as one message, which continues the agent's session. Unless it is the sender's own run,
+         *     that is posted in the review's conversation, and waits for the agent's owner as a mention does.
          */
         post: operations["send_comments"];
         delete?: never;
@@ -973,7 +1862,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** A page of a run's transcript */
+        /**
+         * A page of a run's transcript
+         * @description Only for the machine's owner, as it holds whatever the agent read there.
+         */
         get: operations["get_transcript"];
         put?: never;
         post?: never;
@@ -1000,7 +1892,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/workspaces/{workspaceId}/tokens": {
+    "/api/v1/workspaces/{workspaceId}/summonses/{summonsId}/answer": {
         parameters: {
             query?: never;
             header?: never;
@@ -1008,6 +1900,172 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
+        put?: never;
+        /**
+         * Allow or decline a call on one of the caller's agents
+         * @description Allowing one that failed tries it again.
+         */
+        post: operations["answer_summons"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The tasks of a project, or of all the caller's */
+        get: operations["list_tasks"];
+        put?: never;
+        /** Put a task on a project's board */
+        post: operations["create_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tasks/{taskId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One task */
+        get: operations["get_task"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a task, with its discussion and its review contexts
+         * @description Its runs stay with the owners of their machines.
+         */
+        delete: operations["remove_task"];
+        options?: never;
+        head?: never;
+        /** Edit or move a task */
+        patch: operations["change_task"];
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tasks/{taskId}/build": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Call an agent to build a task
+         * @description The message holds all that the agent is asked. It waits for the agent's owner, as a mention does.
+         */
+        post: operations["build_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tasks/{taskId}/decisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Record a decision, which the task's agents are told */
+        post: operations["add_decision"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tasks/{taskId}/record": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A task's decisions, and its reviews with whether each still holds */
+        get: operations["get_task_record"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tasks/{taskId}/review-contexts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A task's review contexts */
+        get: operations["list_task_contexts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tasks/{taskId}/review-requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask somebody to review a task */
+        post: operations["request_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tasks/{taskId}/reviews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve a commit of a task's work, or ask for changes to it */
+        post: operations["review_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{workspaceId}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Sessions and tokens, those of agents and machines too */
+        get: operations["list_tokens"];
         put?: never;
         /** Issue a bearer token for the caller */
         post: operations["create_token"];
@@ -1027,7 +2085,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Revoke a token and close its sockets */
+        /** Revoke a session or a token, and close its sockets */
         delete: operations["revoke_token"];
         options?: never;
         head?: never;
@@ -1062,6 +2120,13 @@ export interface components {
             memberId?: components["schemas"]["MemberId"] | null;
             note?: string | null;
         };
+        /** @description A new password ends the account's other sessions. Its API tokens stay. */
+        AccountChange: {
+            /** @description Needed to replace a password, except on the hub's private socket. */
+            currentPassword?: string | null;
+            password?: string | null;
+            username?: string | null;
+        };
         Agent: {
             effort?: string | null;
             id: components["schemas"]["AgentId"];
@@ -1070,10 +2135,25 @@ export interface components {
             name: string;
             ownerId: components["schemas"]["MemberId"];
             provider?: string | null;
+            /** @description Where it works when it is mentioned outside a project. Shown only to its owner. */
+            repo?: string | null;
+            trust?: components["schemas"]["Trust"] | null;
         };
         AgentId: string;
         AgentList: {
             agents: components["schemas"]["Agent"][];
+        };
+        /** @description What an agent's page shows. */
+        AgentReview: {
+            outputTarget?: components["schemas"]["ReviewContext"] | null;
+            /** @description Those with whom its owner shares it. Empty for anybody else. */
+            readerIds: components["schemas"]["MemberId"][];
+            reviewId: components["schemas"]["ReviewId"];
+        };
+        /** @description The agent that a token stands for. */
+        AgentSelf: {
+            agent: components["schemas"]["Agent"];
+            workspaceId: components["schemas"]["WorkspaceId"];
         };
         /** @description Where a comment was written. */
         Anchor: {
@@ -1084,6 +2164,11 @@ export interface components {
             spot: components["schemas"]["Spot"];
             /** @description Names that version of the file on its machine. */
             version: string;
+        };
+        AnswerComment: {
+            /** @description From `read_review_comments`. It starts with `cmt_`. */
+            comment_id: string;
+            text: string;
         };
         /** @description What failed, and what to do about it. Both are whole sentences for a person. */
         ApiError: {
@@ -1113,6 +2198,27 @@ export interface components {
         Ask: "never" | "beyond_trust" | "always";
         Attachment: {
             content: components["schemas"]["Base64"];
+            name: string;
+        };
+        AuditEntry: {
+            /** @description The operation's id in this document, such as `merge_run`. */
+            action: string;
+            at: components["schemas"]["Timestamp"];
+            /** @description What was done, as a phrase. */
+            detail: string;
+            machineId?: components["schemas"]["MachineId"] | null;
+            member: string;
+            memberId: components["schemas"]["MemberId"];
+        };
+        AuditPage: {
+            /** @description Newest first. */
+            entries: components["schemas"]["AuditEntry"][];
+            nextCursor?: string | null;
+        };
+        /** @description A person, or an agent. */
+        Author: {
+            agentId?: components["schemas"]["AgentId"] | null;
+            memberId?: components["schemas"]["MemberId"] | null;
             name: string;
         };
         Base: {
@@ -1174,6 +2280,37 @@ export interface components {
         } | {
             /** @enum {string} */
             type: "machines";
+        } | {
+            /** @enum {string} */
+            type: "members";
+        } | {
+            /** @enum {string} */
+            type: "channels";
+        } | {
+            channelId: components["schemas"]["ChannelId"];
+            /** Format: int64 */
+            seq: number;
+            /** @enum {string} */
+            type: "message";
+        } | {
+            channelId: components["schemas"]["ChannelId"];
+            /** @enum {string} */
+            type: "read";
+        } | {
+            channelId: components["schemas"]["ChannelId"];
+            /** @enum {string} */
+            type: "contexts";
+        } | {
+            agentId: components["schemas"]["AgentId"];
+            /** @enum {string} */
+            type: "agent_review";
+        } | {
+            projectId: components["schemas"]["ProjectId"];
+            /** @enum {string} */
+            type: "tasks";
+        } | {
+            /** @enum {string} */
+            type: "inbox";
         };
         ChangeTotals: {
             /** Format: int64 */
@@ -1218,7 +2355,37 @@ export interface components {
             status: components["schemas"]["FileStatus"];
             unstaged?: boolean;
         };
+        Channel: {
+            agentIds: components["schemas"]["AgentId"][];
+            id: components["schemas"]["ChannelId"];
+            kind: components["schemas"]["ChannelKind"];
+            /** Format: int64 */
+            lastSeq: number;
+            /** @description Who is in a private channel or a DM, and who follows any other. */
+            memberIds: components["schemas"]["MemberId"][];
+            /** @description For a DM, the other side's name. For a thread, that of the channel that it is in. */
+            name: string;
+            parentId?: components["schemas"]["ChannelId"] | null;
+            projectId?: components["schemas"]["ProjectId"] | null;
+            /**
+             * Format: int64
+             * @description The caller has read up to this message.
+             */
+            readSeq: number;
+            /** @description What the caller may do here: write from `reviewer` up, and manage as `maintainer`. */
+            role: components["schemas"]["ProjectRole"];
+            rootMessageId?: components["schemas"]["MessageId"] | null;
+            /** @description How agents name it: `#all`, `dm:@ada`, `#all:0000012e` or `task:tsk_…`. */
+            target: string;
+            taskId?: components["schemas"]["TaskId"] | null;
+        };
         ChannelId: string;
+        /** @enum {string} */
+        ChannelKind: "public" | "private" | "dm" | "board" | "thread" | "task";
+        ChannelList: {
+            /** @description Channels, boards and DMs, oldest first. */
+            channels: components["schemas"]["Channel"][];
+        };
         /**
          * @description How a person wants work checked. What is absent comes from the base's config, then from
          *     detection.
@@ -1260,6 +2427,10 @@ export interface components {
         CheckSandbox: "off" | "on" | "offline";
         /** @enum {string} */
         CheckStatus: "passed" | "failed" | "flaky" | "timed_out" | "cannot_run";
+        ClearThreadContext: {
+            /** @description The thread's `threadChannelId`, which starts with `chn_`. */
+            thread_id: string;
+        };
         Comment: {
             anchor: components["schemas"]["Anchor"];
             id: components["schemas"]["CommentId"];
@@ -1310,6 +2481,8 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
+        Currency: "current" | "outdated" | "unknown";
+        /** @enum {string} */
         Delivery: "queued" | "steered" | "delivered";
         /** @description Whether a machine has what runs need. */
         Diagnosis: {
@@ -1336,8 +2509,17 @@ export interface components {
              * @description How many entries a `.gitignore` names. They cannot be read.
              */
             ignored: number;
+            /**
+             * Format: int32
+             * @description How many are named like secrets, which only the machine's owner sees.
+             */
+            omitted?: number;
             /** @description There are more than these 10,000. */
             truncated: boolean;
+        };
+        /** @description Approvals and summonses stay until they are answered. */
+        Dismissal: {
+            ids: components["schemas"]["InboxItemId"][];
         };
         /**
          * @description `removed` lines from line `old` on became `added` lines from line `new` on. Where a count is 0,
@@ -1352,6 +2534,11 @@ export interface components {
             old: number;
             /** Format: int32 */
             removed: number;
+        };
+        /** @description The token is shown once. `muster daemon` takes it in `MUSTER_MACHINE_TOKEN`. */
+        EnrolledMachine: {
+            id: components["schemas"]["MachineId"];
+            token: string;
         };
         Entry: {
             text: string;
@@ -1416,7 +2603,7 @@ export interface components {
             error: components["schemas"]["ApiError"];
         };
         /** @enum {string} */
-        ErrorCode: "invalid_request" | "unknown_ref" | "invalid_target" | "unauthenticated" | "forbidden" | "not_found" | "conflict" | "too_large" | "not_git" | "no_commits" | "no_merge_base" | "unsupported_target" | "repository_missing" | "invalid_config" | "agent_unavailable" | "merge_conflict" | "merge_refused" | "git_failed" | "storage_full" | "internal" | "machine_offline" | "machine_timeout" | "hub_unreachable";
+        ErrorCode: "invalid_request" | "unknown_ref" | "invalid_target" | "unauthenticated" | "forbidden" | "not_found" | "conflict" | "target_owned" | "too_large" | "rate_limited" | "not_git" | "no_commits" | "no_merge_base" | "unsupported_target" | "no_output_target" | "repository_missing" | "invalid_config" | "agent_unavailable" | "merge_conflict" | "merge_refused" | "git_failed" | "storage_full" | "internal" | "machine_offline" | "machine_timeout" | "hub_unreachable";
         Event: {
             change: components["schemas"]["Change"];
             /**
@@ -1465,6 +2652,11 @@ export interface components {
             files: components["schemas"]["ChangedFile"][];
             fingerprint: string;
             nextCursor?: string | null;
+            /**
+             * Format: int64
+             * @description Files named like secrets, which only the machine's owner sees.
+             */
+            omitted?: number;
         };
         /** @enum {string} */
         FileStatus: "added" | "modified" | "deleted" | "renamed" | "copied" | "type_changed" | "untracked" | "conflicted";
@@ -1513,6 +2705,11 @@ export interface components {
             /** @description There are more than these 5,000. */
             truncated: boolean;
         };
+        FoundPosts: {
+            /** @description Newest first. */
+            messages: components["schemas"]["Post"][];
+            nextCursor?: string | null;
+        };
         Health: {
             version: string;
         };
@@ -1534,6 +2731,30 @@ export interface components {
         };
         /** @enum {string} */
         HunkStatus: "needed" | "not_needed" | "breaks_build" | "untested";
+        Inbox: {
+            /** @description By kind, and then oldest first. */
+            items: components["schemas"]["InboxItem"][];
+        };
+        /** @description It leaves the Inbox once it is dealt with, wherever that happens. */
+        InboxItem: {
+            channelId?: components["schemas"]["ChannelId"] | null;
+            createdAt: components["schemas"]["Timestamp"];
+            /** @description Plain text. For a summons, all of the message that would go to the agent. */
+            detail: string;
+            id: components["schemas"]["InboxItemId"];
+            kind: components["schemas"]["InboxKind"];
+            projectId?: components["schemas"]["ProjectId"] | null;
+            runId?: components["schemas"]["RunId"] | null;
+            summonsId?: components["schemas"]["SummonsId"] | null;
+            taskId?: components["schemas"]["TaskId"] | null;
+            title: string;
+        };
+        InboxItemId: string;
+        /**
+         * @description In the order in which the Inbox lists them.
+         * @enum {string}
+         */
+        InboxKind: "approval" | "summons" | "question" | "failure" | "review_request" | "result" | "review" | "assignment" | "mention";
         IntegrityFinding: {
             detail: string;
             kind: string;
@@ -1548,6 +2769,38 @@ export interface components {
         };
         /** @enum {string} */
         IntegritySeverity: "serious" | "notice";
+        Invitation: {
+            expiresAt: components["schemas"]["Timestamp"];
+            id: components["schemas"]["InvitationId"];
+            invitedBy: string;
+            projectId?: components["schemas"]["ProjectId"] | null;
+            projectName?: string | null;
+            role: components["schemas"]["ProjectRole"];
+        };
+        /** @description Makes an account. With the name and password of one that exists, it adds the role to that. */
+        InvitationAnswer: {
+            /** @description Signs a browser in, in place of answering with a bearer token. */
+            cookie?: boolean | null;
+            password: string;
+            token: string;
+            username: string;
+        };
+        InvitationId: string;
+        InvitationList: {
+            /** @description Those that can still be used, oldest first. */
+            invitations: components["schemas"]["Invitation"][];
+        };
+        InvitationToken: {
+            token: string;
+        };
+        /** @description It admits one person. The token is shown once, and only its hash is kept. */
+        IssuedInvitation: {
+            expiresAt: components["schemas"]["Timestamp"];
+            id: components["schemas"]["InvitationId"];
+            /** @description The page `/join`, with the token after `#`. */
+            link: string;
+            token: string;
+        };
         /** @description A bearer token. It is shown once, and only its hash is kept. */
         IssuedToken: {
             id: components["schemas"]["TokenId"];
@@ -1584,6 +2837,9 @@ export interface components {
             id: components["schemas"]["MachineId"];
             name: string;
             online: boolean;
+            ownerId: components["schemas"]["MemberId"];
+            /** @description The version of Muster that it last linked with. Absent until it has. */
+            version?: string | null;
         };
         MachineId: string;
         MachineList: {
@@ -1606,6 +2862,8 @@ export interface components {
              * @description Checks and setup commands that run at once.
              */
             checkSlots: number;
+            /** @description Besides its owner, the people whose words start and steer agents here without approval. */
+            grants?: components["schemas"]["MemberId"][];
             /** @description The wait before each retry of a turn that failed for a passing reason. */
             retrySeconds: number[];
             /** @description Folders whose repositories may be used. */
@@ -1619,9 +2877,12 @@ export interface components {
         };
         /** @description The caller, and the hub that it reached. */
         Me: {
+            /** @description Without one, they sign in only by a link. */
+            hasPassword: boolean;
             machineId?: components["schemas"]["MachineId"] | null;
             memberId: components["schemas"]["MemberId"];
             name: string;
+            role: components["schemas"]["WorkspaceRole"];
             /** @description The hub was started by a command, and ends once it is idle. */
             transient: boolean;
             url: string;
@@ -1629,6 +2890,9 @@ export interface components {
             workspaceId: components["schemas"]["WorkspaceId"];
         };
         MemberId: string;
+        MemberList: {
+            members: components["schemas"]["Person"][];
+        };
         Merge: {
             at: components["schemas"]["Timestamp"];
             /** @description Where the branch stood afterwards. */
@@ -1718,6 +2982,27 @@ export interface components {
             name: string;
             provider?: string | null;
         };
+        NewAgentToken: {
+            /**
+             * Format: int32
+             * @description It lasts until it is revoked by default.
+             */
+            expiresInSeconds?: number | null;
+            name?: string | null;
+        };
+        /** @description Calls an agent to the task, as a mention in its discussion would. */
+        NewBuild: {
+            agentId: components["schemas"]["AgentId"];
+            note?: string | null;
+            repositoryId?: components["schemas"]["RepositoryId"] | null;
+        };
+        NewChannel: {
+            agentIds?: components["schemas"]["AgentId"][] | null;
+            memberIds?: components["schemas"]["MemberId"][] | null;
+            /** @description Letters, digits and `- _ .` */
+            name: string;
+            private?: boolean | null;
+        };
         NewComment: {
             /** Format: int32 */
             endLine?: number | null;
@@ -1729,6 +3014,26 @@ export interface components {
             path: string;
             side?: components["schemas"]["Side"] | null;
             text: string;
+        };
+        NewDecision: {
+            text: string;
+        };
+        /** @description One of the two. Asking again answers with the same DM. */
+        NewDm: {
+            agentId?: components["schemas"]["AgentId"] | null;
+            memberId?: components["schemas"]["MemberId"] | null;
+        };
+        NewInvitation: {
+            /**
+             * Format: int32
+             * @description A day by default, and at most 30 days.
+             */
+            expiresInSeconds?: number | null;
+            projectId?: components["schemas"]["ProjectId"] | null;
+            role: components["schemas"]["ProjectRole"];
+        };
+        NewMachine: {
+            name: string;
         };
         NewMarks: {
             paths: string[];
@@ -1757,6 +3062,11 @@ export interface components {
             attachments?: components["schemas"]["Attachment"][] | null;
             text: string;
         };
+        NewPost: {
+            /** @description Sending the same key again answers with the first message, so a retry never doubles it. */
+            key?: string | null;
+            text: string;
+        };
         NewProject: {
             name: string;
         };
@@ -1782,6 +3092,21 @@ export interface components {
             machineId?: components["schemas"]["MachineId"] | null;
             /** @description An absolute path. A folder in a repository stands for the whole repository. */
             path: string;
+        };
+        NewReviewContext: {
+            baseRef?: string | null;
+            comparisonMode?: components["schemas"]["ComparisonMode"] | null;
+            displayName?: string | null;
+            headRef?: string | null;
+            kind: components["schemas"]["ReviewKind"];
+            /** @description An http or https address. */
+            prUrl?: string | null;
+            /** @description An absolute path in a folder that the machine's owner has allowed. */
+            rootPath: string;
+        };
+        NewReviewRequest: {
+            reviewerId: components["schemas"]["MemberId"];
+            text?: string | null;
         };
         NewRun: {
             /** @description An agent's name or id. By default, the first that can work at this trust. */
@@ -1814,6 +3139,7 @@ export interface components {
             /** @description An empty command turns the setup off. */
             setup?: string | null;
             task: string;
+            taskId?: components["schemas"]["TaskId"] | null;
             trust?: components["schemas"]["Trust"] | null;
             /** @description Start from the checkout's uncommitted changes too. */
             uncommitted?: boolean | null;
@@ -1827,11 +3153,50 @@ export interface components {
              */
             next?: string | null;
         };
+        NewTask: {
+            /** @description They join the board channel. */
+            agentIds?: components["schemas"]["AgentId"][] | null;
+            criteria?: string[] | null;
+            dependsOn?: components["schemas"]["TaskId"][] | null;
+            description?: string | null;
+            labels?: string[] | null;
+            ownerId?: components["schemas"]["MemberId"] | null;
+            projectId: components["schemas"]["ProjectId"];
+            reviewerId?: components["schemas"]["MemberId"] | null;
+            status?: components["schemas"]["TaskStatus"] | null;
+            title: string;
+        };
+        NewTaskReview: {
+            approved: boolean;
+            /** @description The `headCommit` that was read. 409 `conflict` when the head has moved. */
+            commit: string;
+            /** @description One of the task's review contexts. */
+            reviewId: components["schemas"]["ReviewId"];
+            text?: string | null;
+        };
         NewToken: {
             name: string;
         };
+        NoArguments: Record<string, never>;
+        Participants: {
+            agentIds?: components["schemas"]["AgentId"][] | null;
+            memberIds?: components["schemas"]["MemberId"][] | null;
+        };
+        PasswordSignIn: {
+            /** @description Signs a browser in, in place of answering with a bearer token. */
+            cookie?: boolean | null;
+            password: string;
+            username: string;
+        };
         PathList: {
             paths: string[];
+        };
+        /** @description Everybody in a workspace knows of everybody else. */
+        Person: {
+            id: components["schemas"]["MemberId"];
+            /** @description Also what they sign in with, and what follows `@`. */
+            name: string;
+            role: components["schemas"]["WorkspaceRole"];
         };
         Place: {
             spot: components["schemas"]["Spot"];
@@ -1839,6 +3204,44 @@ export interface components {
         };
         /** @enum {string} */
         PlaceState: "current" | "outdated" | "elsewhere";
+        /** @description A message in a conversation. */
+        Post: {
+            author: components["schemas"]["Author"];
+            channelId: components["schemas"]["ChannelId"];
+            commit?: string | null;
+            createdAt: components["schemas"]["Timestamp"];
+            id: components["schemas"]["MessageId"];
+            kind: components["schemas"]["PostKind"];
+            reviewId?: components["schemas"]["ReviewId"] | null;
+            runId?: components["schemas"]["RunId"] | null;
+            /**
+             * Format: int64
+             * @description Counts from 1 within the channel.
+             */
+            seq: number;
+            /** @description One for each agent that it called to work. */
+            summonses: components["schemas"]["Summons"][];
+            /** @description Markdown. */
+            text: string;
+            thread?: components["schemas"]["ThreadSummary"] | null;
+        };
+        /** @enum {string} */
+        PostKind: "text" | "run_ended" | "decision" | "review_request" | "approval" | "changes_requested";
+        PostMessage: {
+            /**
+             * @description Such as `#all`, `#all:0000012e`, `dm:@ada` or `task:tsk_…`. By default, the conversation
+             *     of this turn.
+             */
+            target?: string | null;
+            /** @description Markdown. `@name` notifies a person, or calls another agent to work. */
+            text: string;
+        };
+        PostPage: {
+            /** @description There are more in the direction that was asked for. */
+            hasMore: boolean;
+            /** @description Oldest first. */
+            messages: components["schemas"]["Post"][];
+        };
         Probe: {
             detail: string;
             hint?: string | null;
@@ -1863,10 +3266,30 @@ export interface components {
             id: components["schemas"]["ProjectId"];
             name: string;
             repositories: components["schemas"]["Repository"][];
+            /** @description The caller's. */
+            role: components["schemas"]["ProjectRole"];
         };
         ProjectId: string;
         ProjectList: {
             projects: components["schemas"]["Project"][];
+        };
+        ProjectMember: {
+            /** @description They maintain it because they administer the workspace. */
+            administers: boolean;
+            memberId: components["schemas"]["MemberId"];
+            name: string;
+            role: components["schemas"]["ProjectRole"];
+        };
+        ProjectMemberList: {
+            members: components["schemas"]["ProjectMember"][];
+        };
+        /**
+         * @description From least to most.
+         * @enum {string}
+         */
+        ProjectRole: "viewer" | "reviewer" | "contributor" | "maintainer";
+        ProjectRoleChoice: {
+            role: components["schemas"]["ProjectRole"];
         };
         /** @description Whether a test fails without the change. */
         Proof: {
@@ -1905,6 +3328,34 @@ export interface components {
             state: components["schemas"]["ProviderState"];
             version?: string | null;
         };
+        /** @enum {string} */
+        Purpose: "review_context" | "message";
+        ReadComments: {
+            include_resolved?: boolean | null;
+            /** @description One review of your work. By default, all that belong to this turn or this folder. */
+            review_id?: string | null;
+        };
+        ReadMark: {
+            /** Format: int64 */
+            seq: number;
+        };
+        ReadMessages: {
+            /**
+             * Format: int64
+             * @description Read the messages before this `seq`, in place of the newest.
+             */
+            before?: number | null;
+            /**
+             * Format: int32
+             * @description 50 by default, and at most 100.
+             */
+            limit?: number | null;
+            /**
+             * @description Such as `#all`, `#all:0000012e`, `dm:@ada` or `task:tsk_…`. By default the conversation of
+             *     this turn; outside one, the answer lists the conversations that you are in.
+             */
+            target?: string | null;
+        };
         /** @description Checks a result again, without an agent. */
         Recheck: {
             /**
@@ -1928,7 +3379,9 @@ export interface components {
             path: string;
         };
         Remark: {
+            agentId?: components["schemas"]["AgentId"] | null;
             author: string;
+            /** @description For an agent's reply, its owner. */
             authorId: components["schemas"]["MemberId"];
             createdAt: components["schemas"]["Timestamp"];
             editedAt?: components["schemas"]["Timestamp"] | null;
@@ -1940,6 +3393,7 @@ export interface components {
             id: components["schemas"]["RepositoryId"];
             machineId: components["schemas"]["MachineId"];
             name: string;
+            /** @description Its name alone, for anybody but the machine's owner. */
             path: string;
             projectId: components["schemas"]["ProjectId"];
         };
@@ -1965,20 +3419,45 @@ export interface components {
             uncommittedFiles: number;
         };
         RepositoryId: string;
+        ResolvedTarget: {
+            channelId: components["schemas"]["ChannelId"];
+            subjectId?: string | null;
+            subjectType?: components["schemas"]["SubjectType"] | null;
+            threadChannelId?: components["schemas"]["ChannelId"] | null;
+        };
         ResumeOptions: {
             /** @default null */
             limits?: components["schemas"]["Limits"] | null;
         };
         Review: {
+            agentId?: components["schemas"]["AgentId"] | null;
+            channelId?: components["schemas"]["ChannelId"] | null;
             defaults: components["schemas"]["ReviewDefaults"];
             id: components["schemas"]["ReviewId"];
             kind: components["schemas"]["ReviewKind"];
             machineId: components["schemas"]["MachineId"];
             /** @description The folder's name, or the result's. */
             name: string;
-            /** @description Where a reviewed folder is. */
+            /** @description The caller owns the machine, and so may compare anything in the repository. */
+            owned: boolean;
+            /** @description Where a reviewed folder is. Only for the machine's owner. */
             path?: string | null;
+            /** @description The caller's: commenting takes `reviewer`. */
+            role: components["schemas"]["ProjectRole"];
             runId?: components["schemas"]["RunId"] | null;
+        };
+        ReviewAdd: {
+            base_ref?: string | null;
+            comparison_mode?: components["schemas"]["ComparisonMode"] | null;
+            display_name?: string | null;
+            head_ref?: string | null;
+            kind?: components["schemas"]["ReviewKind"] | null;
+            pr_url?: string | null;
+            /** @description The absolute path of the checkout's root, or of the folder, on this machine. */
+            root_path: string;
+            taskScope?: components["schemas"]["TaskScope"] | null;
+            /** @description A thread in full, such as `#all:0000012e`. Give this or `taskScope`, not both. */
+            thread?: string | null;
         };
         /** @description What else a review can compare. */
         ReviewChoices: {
@@ -1990,6 +3469,42 @@ export interface components {
             tags: string[];
             /** @description The turns that made a result, oldest first. Compare their commits with `direct`. */
             turns: components["schemas"]["TurnChange"][];
+        };
+        ReviewContext: {
+            baseRef?: string | null;
+            comparisonMode?: components["schemas"]["ComparisonMode"] | null;
+            /** @description The same as `id`. */
+            contextId: components["schemas"]["ReviewId"];
+            createdAt: components["schemas"]["Timestamp"];
+            createdByAgentId?: components["schemas"]["AgentId"] | null;
+            /** @description For what an agent wrote, its owner. */
+            createdByMemberId: components["schemas"]["MemberId"];
+            displayName?: string | null;
+            headRef?: string | null;
+            /** @description Also its review's id. Another machine, root or kind makes another. */
+            id: components["schemas"]["ReviewId"];
+            kind: components["schemas"]["ReviewKind"];
+            /** @description `displayName`, or else the head's or the folder's name. */
+            label: string;
+            machineId: components["schemas"]["MachineId"];
+            prUrl?: string | null;
+            /** @description Only for the machine's owner and the agent itself. */
+            rootPath?: string | null;
+            runId?: components["schemas"]["RunId"] | null;
+            sourceAgent: string;
+            sourceAgentId: components["schemas"]["AgentId"];
+            /** @description The thread's or the DM's id, the task's scope id, or the agent's id. */
+            subjectId: string;
+            subjectType: components["schemas"]["SubjectType"];
+            updatedAt: components["schemas"]["Timestamp"];
+            updatedByAgentId?: components["schemas"]["AgentId"] | null;
+            updatedByMemberId: components["schemas"]["MemberId"];
+        };
+        ReviewContextList: {
+            /** @description Most recently updated first. */
+            contexts: components["schemas"]["ReviewContext"][];
+            hasMore: boolean;
+            nextCursor?: string | null;
         };
         /** @description What a review compares unless its reader asks for something else. */
         ReviewDefaults: {
@@ -2007,6 +3522,22 @@ export interface components {
             /** @description Most recently opened first. */
             reviews: components["schemas"]["Review"][];
         };
+        ReviewListing: {
+            /** @description The `nextCursor` of the page before. */
+            cursor?: string | null;
+            /**
+             * Format: int32
+             * @description 20 by default, and at most 100.
+             */
+            limit?: number | null;
+            taskScope?: components["schemas"]["TaskScope"] | null;
+            /** @description A thread in full, such as `#all:0000012e`. Give this or `taskScope`, not both. */
+            thread?: string | null;
+        };
+        ReviewMark: {
+            approved: boolean;
+            commit: string;
+        };
         /** @description A directory has empty refs, and counts its files in `totals`. */
         ReviewSnapshot: {
             /** @description Where the change is measured from: with `common_base`, the merge base. */
@@ -2022,6 +3553,11 @@ export interface components {
             /** @description By default the branch that is checked out, or `HEAD` when none is. */
             headRef: string;
             kind: components["schemas"]["ReviewKind"];
+            /**
+             * Format: int64
+             * @description Files named like secrets, which only the machine's owner sees.
+             */
+            omitted?: number;
             /** @description Files cannot be watched here, so a change shows after a few seconds. */
             polling: boolean;
             scope: components["schemas"]["Scope"];
@@ -2057,8 +3593,9 @@ export interface components {
             limits: components["schemas"]["Limits"];
             machineId: components["schemas"]["MachineId"];
             messages: components["schemas"]["Message"][];
-            projectId: components["schemas"]["ProjectId"];
+            projectId?: components["schemas"]["ProjectId"] | null;
             reason?: string | null;
+            /** @description Its name alone, for anybody but the machine's owner. */
             repo: string;
             /** @description The chosen result first. */
             results: components["schemas"]["RunResult"][];
@@ -2072,6 +3609,7 @@ export interface components {
             status: components["schemas"]["RunStatus"];
             steps: components["schemas"]["Step"][];
             task: string;
+            /** @description Its thread, DM or task discussion, whose readers may read the run. */
             threadId: components["schemas"]["ChannelId"];
             title: string;
             trust: components["schemas"]["Trust"];
@@ -2120,10 +3658,64 @@ export interface components {
         /** @enum {string} */
         Scope: "branch" | "working" | "all" | "staged" | "unstaged";
         /** @enum {string} */
+        ScopeKind: "task";
+        /** @description Where the comments went: one of the two is present. */
+        SentComments: {
+            message?: components["schemas"]["Post"] | null;
+            run?: components["schemas"]["Run"] | null;
+        };
+        SetDirectory: {
+            /** @description What people see it listed as. */
+            display_name?: string | null;
+            /** @description The absolute path of the folder on this machine. */
+            path: string;
+            /**
+             * @description A DM or a reply thread, such as `dm:@ada`, `#all:0000012e` or `dm:@ada:0000012e`. A plain
+             *     channel such as `#all` is refused. By default, the conversation of this turn.
+             */
+            target?: string | null;
+        };
+        SetGitContext: {
+            /** @description What to compare with. The default branch by default. */
+            base_ref?: string | null;
+            comparison_mode?: components["schemas"]["ComparisonMode"] | null;
+            /** @description What people see it listed as. */
+            display_name?: string | null;
+            /** @description The branch or commit to show. By default what is checked out, with uncommitted changes. */
+            head_ref?: string | null;
+            /** @description The address of its pull request. */
+            pr_url?: string | null;
+            /**
+             * @description A DM or a reply thread, such as `dm:@ada`, `#all:0000012e` or `dm:@ada:0000012e`. A plain
+             *     channel such as `#all` is refused. By default, the conversation of this turn.
+             */
+            target?: string | null;
+            /** @description The absolute path of the checkout's root on this machine. */
+            worktree_root: string;
+        };
+        SetThreadContext: {
+            base_ref?: string | null;
+            comparison_mode?: components["schemas"]["ComparisonMode"] | null;
+            display_name?: string | null;
+            head_ref?: string | null;
+            pr_url?: string | null;
+            /** @description The absolute path of the checkout's root, or of the folder, on this machine. */
+            root_path: string;
+            target_kind: components["schemas"]["ReviewKind"];
+            /** @description The thread's `threadChannelId`, which starts with `chn_`. */
+            thread_id: string;
+        };
+        /** @enum {string} */
         Side: "old" | "new";
         SignInLink: {
             expiresAt: components["schemas"]["Timestamp"];
             url: string;
+        };
+        SignedIn: {
+            memberId: components["schemas"]["MemberId"];
+            /** @description Absent when a cookie was asked for. */
+            token?: string | null;
+            workspaceId: components["schemas"]["WorkspaceId"];
         };
         /** @description A file, a line of it, or a range of lines. */
         Spot: {
@@ -2171,12 +3763,111 @@ export interface components {
         StepKind: "worktree" | "setup" | "turn" | "commit" | "check";
         /** @enum {string} */
         StepStatus: "queued" | "running" | "done" | "failed" | "stopped" | "interrupted";
+        /** @enum {string} */
+        SubjectType: "thread" | "task" | "agent";
         SuggestedCommand: {
             command: string;
             detected: boolean;
             /** @description The file that configures it, or from which it was detected. */
             source: string;
         };
+        /** @description A message's call on one agent to work. */
+        Summons: {
+            agent: string;
+            agentId: components["schemas"]["AgentId"];
+            /** @description The person on whose word it works. */
+            askerId: components["schemas"]["MemberId"];
+            /** @description Where the agent works and answers. */
+            channelId: components["schemas"]["ChannelId"];
+            id: components["schemas"]["SummonsId"];
+            /** @description The agent's owner, who may answer it. */
+            ownerId: components["schemas"]["MemberId"];
+            /** @description Why it waits or failed. */
+            reason?: string | null;
+            runId?: components["schemas"]["RunId"] | null;
+            state: components["schemas"]["SummonsState"];
+        };
+        SummonsAnswer: {
+            allow: boolean;
+        };
+        SummonsId: string;
+        /** @enum {string} */
+        SummonsState: "queued" | "waiting" | "delivered" | "declined" | "failed";
+        TargetQuestion: {
+            purpose: components["schemas"]["Purpose"];
+            /** @description Such as `#all:0000012e`, `dm:@ada` or `dm:@ada:0000012e`. */
+            target: string;
+        };
+        Task: {
+            agentIds: components["schemas"]["AgentId"][];
+            /** @description Its discussion. */
+            channelId: components["schemas"]["ChannelId"];
+            createdAt: components["schemas"]["Timestamp"];
+            /** @description Acceptance criteria. */
+            criteria: string[];
+            dependsOn: components["schemas"]["TaskId"][];
+            /** @description Markdown. */
+            description: string;
+            id: components["schemas"]["TaskId"];
+            labels: string[];
+            lastReview?: components["schemas"]["ReviewMark"] | null;
+            /**
+             * Format: int64
+             * @description Counts from 1 within the project.
+             */
+            number: number;
+            ownerId?: components["schemas"]["MemberId"] | null;
+            projectId: components["schemas"]["ProjectId"];
+            /** @description A review was asked for, and none has been given since. */
+            reviewRequested: boolean;
+            reviewerId?: components["schemas"]["MemberId"] | null;
+            /**
+             * Format: int64
+             * @description Rises with each edit.
+             */
+            revision: number;
+            status: components["schemas"]["TaskStatus"];
+            /** @description What an agent's routes and tools name it by. */
+            taskScopeId: components["schemas"]["TaskId"];
+            title: string;
+            updatedAt: components["schemas"]["Timestamp"];
+        };
+        /** @description What is left out stays. 409 `conflict` unless `revision` is the task's. */
+        TaskChange: {
+            agentIds?: components["schemas"]["AgentId"][] | null;
+            before?: components["schemas"]["TaskId"] | null;
+            criteria?: string[] | null;
+            dependsOn?: components["schemas"]["TaskId"][] | null;
+            description?: string | null;
+            labels?: string[] | null;
+            ownerId?: components["schemas"]["MemberId"] | null;
+            reviewerId?: components["schemas"]["MemberId"] | null;
+            /** Format: int64 */
+            revision: number;
+            status?: components["schemas"]["TaskStatus"] | null;
+            title?: string | null;
+        };
+        TaskId: string;
+        TaskList: {
+            /** @description In the board's order. */
+            tasks: components["schemas"]["Task"][];
+        };
+        /** @description What has been settled about a task. Both lists are oldest first. */
+        TaskRecord: {
+            decisions: components["schemas"]["Post"][];
+            reviews: components["schemas"]["TaskReview"][];
+        };
+        TaskReview: {
+            currency: components["schemas"]["Currency"];
+            message: components["schemas"]["Post"];
+        };
+        TaskScope: {
+            kind: components["schemas"]["ScopeKind"];
+            /** @description The task's `taskScopeId`, which starts with `tsk_`. */
+            scopeId: string;
+        };
+        /** @enum {string} */
+        TaskStatus: "backlog" | "todo" | "in_progress" | "in_review" | "done";
         TestCounts: {
             /** Format: int64 */
             failed: number;
@@ -2187,12 +3878,98 @@ export interface components {
         };
         /** @enum {string} */
         TestFailure: "new" | "cannot_load" | "flaky" | "old" | "known";
+        ThreadSummary: {
+            id: components["schemas"]["ChannelId"];
+            /** Format: int64 */
+            replies: number;
+            /**
+             * Format: int64
+             * @description Zero unless the reader follows the thread.
+             */
+            unread: number;
+        };
         /**
          * Format: date-time
          * @description An instant to the millisecond, written as RFC 3339 in UTC.
          */
         Timestamp: string;
+        Token: {
+            agentId?: components["schemas"]["AgentId"] | null;
+            createdAt: components["schemas"]["Timestamp"];
+            /** @description The request was made with it. */
+            current: boolean;
+            expiresAt?: components["schemas"]["Timestamp"] | null;
+            id: components["schemas"]["TokenId"];
+            kind: components["schemas"]["TokenKind"];
+            machineId?: components["schemas"]["MachineId"] | null;
+            name: string;
+        };
         TokenId: string;
+        /** @enum {string} */
+        TokenKind: "session" | "api" | "agent" | "machine";
+        TokenList: {
+            /** @description Newest first. */
+            tokens: components["schemas"]["Token"][];
+        };
+        Tool: {
+            arguments: components["schemas"]["NoArguments"];
+            /** @enum {string} */
+            tool: "get_review_context";
+        } | {
+            arguments: components["schemas"]["SetGitContext"];
+            /** @enum {string} */
+            tool: "set_review_git_context";
+        } | {
+            arguments: components["schemas"]["SetDirectory"];
+            /** @enum {string} */
+            tool: "set_review_directory";
+        } | {
+            arguments: components["schemas"]["NoArguments"];
+            /** @enum {string} */
+            tool: "clear_review_context";
+        } | {
+            arguments: components["schemas"]["SetThreadContext"];
+            /** @enum {string} */
+            tool: "set_thread_review_context";
+        } | {
+            arguments: components["schemas"]["ClearThreadContext"];
+            /** @enum {string} */
+            tool: "clear_thread_review_context";
+        } | {
+            arguments: components["schemas"]["ReviewAdd"];
+            /** @enum {string} */
+            tool: "review_add";
+        } | {
+            arguments: components["schemas"]["ReviewListing"];
+            /** @enum {string} */
+            tool: "review_list";
+        } | {
+            arguments: components["schemas"]["ReadMessages"];
+            /** @enum {string} */
+            tool: "read_messages";
+        } | {
+            arguments: components["schemas"]["PostMessage"];
+            /** @enum {string} */
+            tool: "post_message";
+        } | {
+            arguments: components["schemas"]["ReadComments"];
+            /** @enum {string} */
+            tool: "read_review_comments";
+        } | {
+            arguments: components["schemas"]["AnswerComment"];
+            /** @enum {string} */
+            tool: "answer_review_comment";
+        };
+        ToolCall: {
+            call: components["schemas"]["Tool"];
+            /** @description A message or a reply that comes again under the same key is stored once. */
+            key?: string | null;
+            /**
+             * @description Where a session that Muster did not start works. Its owner's review of that folder counts
+             *     as the agent's.
+             */
+            workdir?: string | null;
+        };
         /** @enum {string} */
         ToolKind: "read" | "edit" | "execute" | "search" | "fetch" | "other";
         /** @enum {string} */
@@ -2265,7 +4042,22 @@ export interface components {
             /** @description Files whose change is the one that was viewed. */
             viewed: string[];
         };
+        /** @description How an agent works when it is mentioned. What is left out goes back to its default. */
+        WorkChoice: {
+            /**
+             * @description An allowed repository on its machine. Without one, it works in an empty one of its own.
+             * @default null
+             */
+            repo?: string | null;
+            /** @default null */
+            trust?: components["schemas"]["Trust"] | null;
+        };
         WorkspaceId: string;
+        /** @enum {string} */
+        WorkspaceRole: "member" | "admin" | "owner";
+        WorkspaceRoleChoice: {
+            role: components["schemas"]["WorkspaceRole"];
+        };
     };
     responses: {
         /** @description It does not fit the present state. */
@@ -2331,6 +4123,15 @@ export interface components {
                 "application/json": components["schemas"]["ErrorBody"];
             };
         };
+        /** @description Too many wrong passwords. */
+        RateLimited: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ErrorBody"];
+            };
+        };
         /** @description The disk is full. */
         StorageFull: {
             headers: {
@@ -2374,16 +4175,23 @@ export interface components {
     pathItems: never;
 }
 export type Acceptance = components['schemas']['Acceptance'];
+export type AccountChange = components['schemas']['AccountChange'];
 export type Agent = components['schemas']['Agent'];
 export type AgentId = components['schemas']['AgentId'];
 export type AgentList = components['schemas']['AgentList'];
+export type AgentReview = components['schemas']['AgentReview'];
+export type AgentSelf = components['schemas']['AgentSelf'];
 export type Anchor = components['schemas']['Anchor'];
+export type AnswerComment = components['schemas']['AnswerComment'];
 export type ApiError = components['schemas']['ApiError'];
 export type Approval = components['schemas']['Approval'];
 export type ApprovalAnswer = components['schemas']['ApprovalAnswer'];
 export type ApprovalId = components['schemas']['ApprovalId'];
 export type Ask = components['schemas']['Ask'];
 export type Attachment = components['schemas']['Attachment'];
+export type AuditEntry = components['schemas']['AuditEntry'];
+export type AuditPage = components['schemas']['AuditPage'];
+export type Author = components['schemas']['Author'];
 export type Base = components['schemas']['Base'];
 export type Base64 = components['schemas']['Base64'];
 export type Bearing = components['schemas']['Bearing'];
@@ -2391,11 +4199,15 @@ export type Cause = components['schemas']['Cause'];
 export type Change = components['schemas']['Change'];
 export type ChangeTotals = components['schemas']['ChangeTotals'];
 export type ChangedFile = components['schemas']['ChangedFile'];
+export type Channel = components['schemas']['Channel'];
 export type ChannelId = components['schemas']['ChannelId'];
+export type ChannelKind = components['schemas']['ChannelKind'];
+export type ChannelList = components['schemas']['ChannelList'];
 export type CheckChoice = components['schemas']['CheckChoice'];
 export type CheckOutcome = components['schemas']['CheckOutcome'];
 export type CheckSandbox = components['schemas']['CheckSandbox'];
 export type CheckStatus = components['schemas']['CheckStatus'];
+export type ClearThreadContext = components['schemas']['ClearThreadContext'];
 export type Comment = components['schemas']['Comment'];
 export type CommentChange = components['schemas']['CommentChange'];
 export type CommentChoice = components['schemas']['CommentChoice'];
@@ -2406,12 +4218,15 @@ export type CommitSummary = components['schemas']['CommitSummary'];
 export type ComparisonMode = components['schemas']['ComparisonMode'];
 export type ContentKind = components['schemas']['ContentKind'];
 export type Criterion = components['schemas']['Criterion'];
+export type Currency = components['schemas']['Currency'];
 export type Delivery = components['schemas']['Delivery'];
 export type Diagnosis = components['schemas']['Diagnosis'];
 export type DiffFormat = components['schemas']['DiffFormat'];
 export type DirectoryEntry = components['schemas']['DirectoryEntry'];
 export type DirectoryListing = components['schemas']['DirectoryListing'];
+export type Dismissal = components['schemas']['Dismissal'];
 export type Edit = components['schemas']['Edit'];
+export type EnrolledMachine = components['schemas']['EnrolledMachine'];
 export type Entry = components['schemas']['Entry'];
 export type EntryKind = components['schemas']['EntryKind'];
 export type ErrorBody = components['schemas']['ErrorBody'];
@@ -2427,11 +4242,22 @@ export type Folder = components['schemas']['Folder'];
 export type FolderListing = components['schemas']['FolderListing'];
 export type FoundLine = components['schemas']['FoundLine'];
 export type FoundLines = components['schemas']['FoundLines'];
+export type FoundPosts = components['schemas']['FoundPosts'];
 export type Health = components['schemas']['Health'];
 export type HunkMark = components['schemas']['HunkMark'];
 export type HunkStatus = components['schemas']['HunkStatus'];
+export type Inbox = components['schemas']['Inbox'];
+export type InboxItem = components['schemas']['InboxItem'];
+export type InboxItemId = components['schemas']['InboxItemId'];
+export type InboxKind = components['schemas']['InboxKind'];
 export type IntegrityFinding = components['schemas']['IntegrityFinding'];
 export type IntegritySeverity = components['schemas']['IntegritySeverity'];
+export type Invitation = components['schemas']['Invitation'];
+export type InvitationAnswer = components['schemas']['InvitationAnswer'];
+export type InvitationId = components['schemas']['InvitationId'];
+export type InvitationList = components['schemas']['InvitationList'];
+export type InvitationToken = components['schemas']['InvitationToken'];
+export type IssuedInvitation = components['schemas']['IssuedInvitation'];
 export type IssuedToken = components['schemas']['IssuedToken'];
 export type KnownFailures = components['schemas']['KnownFailures'];
 export type Limits = components['schemas']['Limits'];
@@ -2441,6 +4267,7 @@ export type MachineList = components['schemas']['MachineList'];
 export type MachineSettings = components['schemas']['MachineSettings'];
 export type Me = components['schemas']['Me'];
 export type MemberId = components['schemas']['MemberId'];
+export type MemberList = components['schemas']['MemberList'];
 export type Merge = components['schemas']['Merge'];
 export type MergeOutcome = components['schemas']['MergeOutcome'];
 export type MergePreview = components['schemas']['MergePreview'];
@@ -2453,21 +4280,41 @@ export type ModelList = components['schemas']['ModelList'];
 export type Move = components['schemas']['Move'];
 export type NewAcceptance = components['schemas']['NewAcceptance'];
 export type NewAgent = components['schemas']['NewAgent'];
+export type NewAgentToken = components['schemas']['NewAgentToken'];
+export type NewBuild = components['schemas']['NewBuild'];
+export type NewChannel = components['schemas']['NewChannel'];
 export type NewComment = components['schemas']['NewComment'];
+export type NewDecision = components['schemas']['NewDecision'];
+export type NewDm = components['schemas']['NewDm'];
+export type NewInvitation = components['schemas']['NewInvitation'];
+export type NewMachine = components['schemas']['NewMachine'];
 export type NewMarks = components['schemas']['NewMarks'];
 export type NewMerge = components['schemas']['NewMerge'];
 export type NewMessage = components['schemas']['NewMessage'];
+export type NewPost = components['schemas']['NewPost'];
 export type NewProject = components['schemas']['NewProject'];
 export type NewReply = components['schemas']['NewReply'];
 export type NewRepository = components['schemas']['NewRepository'];
 export type NewResolution = components['schemas']['NewResolution'];
 export type NewReview = components['schemas']['NewReview'];
+export type NewReviewContext = components['schemas']['NewReviewContext'];
+export type NewReviewRequest = components['schemas']['NewReviewRequest'];
 export type NewRun = components['schemas']['NewRun'];
 export type NewSignInLink = components['schemas']['NewSignInLink'];
+export type NewTask = components['schemas']['NewTask'];
+export type NewTaskReview = components['schemas']['NewTaskReview'];
 export type NewToken = components['schemas']['NewToken'];
+export type NoArguments = components['schemas']['NoArguments'];
+export type Participants = components['schemas']['Participants'];
+export type PasswordSignIn = components['schemas']['PasswordSignIn'];
 export type PathList = components['schemas']['PathList'];
+export type Person = components['schemas']['Person'];
 export type Place = components['schemas']['Place'];
 export type PlaceState = components['schemas']['PlaceState'];
+export type Post = components['schemas']['Post'];
+export type PostKind = components['schemas']['PostKind'];
+export type PostMessage = components['schemas']['PostMessage'];
+export type PostPage = components['schemas']['PostPage'];
 export type Probe = components['schemas']['Probe'];
 export type ProbeDepth = components['schemas']['ProbeDepth'];
 export type ProbeStatus = components['schemas']['ProbeStatus'];
@@ -2475,26 +4322,40 @@ export type ProfileSummary = components['schemas']['ProfileSummary'];
 export type Project = components['schemas']['Project'];
 export type ProjectId = components['schemas']['ProjectId'];
 export type ProjectList = components['schemas']['ProjectList'];
+export type ProjectMember = components['schemas']['ProjectMember'];
+export type ProjectMemberList = components['schemas']['ProjectMemberList'];
+export type ProjectRole = components['schemas']['ProjectRole'];
+export type ProjectRoleChoice = components['schemas']['ProjectRoleChoice'];
 export type Proof = components['schemas']['Proof'];
 export type ProofStatus = components['schemas']['ProofStatus'];
 export type ProviderKind = components['schemas']['ProviderKind'];
 export type ProviderList = components['schemas']['ProviderList'];
 export type ProviderState = components['schemas']['ProviderState'];
 export type ProviderStatus = components['schemas']['ProviderStatus'];
+export type Purpose = components['schemas']['Purpose'];
+export type ReadComments = components['schemas']['ReadComments'];
+export type ReadMark = components['schemas']['ReadMark'];
+export type ReadMessages = components['schemas']['ReadMessages'];
 export type Recheck = components['schemas']['Recheck'];
 export type Relink = components['schemas']['Relink'];
 export type Remark = components['schemas']['Remark'];
 export type Repository = components['schemas']['Repository'];
 export type RepositoryDetails = components['schemas']['RepositoryDetails'];
 export type RepositoryId = components['schemas']['RepositoryId'];
+export type ResolvedTarget = components['schemas']['ResolvedTarget'];
 export type ResumeOptions = components['schemas']['ResumeOptions'];
 export type Review = components['schemas']['Review'];
+export type ReviewAdd = components['schemas']['ReviewAdd'];
 export type ReviewChoices = components['schemas']['ReviewChoices'];
+export type ReviewContext = components['schemas']['ReviewContext'];
+export type ReviewContextList = components['schemas']['ReviewContextList'];
 export type ReviewDefaults = components['schemas']['ReviewDefaults'];
 export type ReviewFingerprint = components['schemas']['ReviewFingerprint'];
 export type ReviewId = components['schemas']['ReviewId'];
 export type ReviewKind = components['schemas']['ReviewKind'];
 export type ReviewList = components['schemas']['ReviewList'];
+export type ReviewListing = components['schemas']['ReviewListing'];
+export type ReviewMark = components['schemas']['ReviewMark'];
 export type ReviewSnapshot = components['schemas']['ReviewSnapshot'];
 export type ReviewView = components['schemas']['ReviewView'];
 export type RoleAgents = components['schemas']['RoleAgents'];
@@ -2506,19 +4367,45 @@ export type RunResult = components['schemas']['RunResult'];
 export type RunStatus = components['schemas']['RunStatus'];
 export type SandboxLevel = components['schemas']['SandboxLevel'];
 export type Scope = components['schemas']['Scope'];
+export type ScopeKind = components['schemas']['ScopeKind'];
+export type SentComments = components['schemas']['SentComments'];
+export type SetDirectory = components['schemas']['SetDirectory'];
+export type SetGitContext = components['schemas']['SetGitContext'];
+export type SetThreadContext = components['schemas']['SetThreadContext'];
 export type Side = components['schemas']['Side'];
 export type SignInLink = components['schemas']['SignInLink'];
+export type SignedIn = components['schemas']['SignedIn'];
 export type Spot = components['schemas']['Spot'];
 export type Statement = components['schemas']['Statement'];
 export type Step = components['schemas']['Step'];
 export type StepId = components['schemas']['StepId'];
 export type StepKind = components['schemas']['StepKind'];
 export type StepStatus = components['schemas']['StepStatus'];
+export type SubjectType = components['schemas']['SubjectType'];
 export type SuggestedCommand = components['schemas']['SuggestedCommand'];
+export type Summons = components['schemas']['Summons'];
+export type SummonsAnswer = components['schemas']['SummonsAnswer'];
+export type SummonsId = components['schemas']['SummonsId'];
+export type SummonsState = components['schemas']['SummonsState'];
+export type TargetQuestion = components['schemas']['TargetQuestion'];
+export type Task = components['schemas']['Task'];
+export type TaskChange = components['schemas']['TaskChange'];
+export type TaskId = components['schemas']['TaskId'];
+export type TaskList = components['schemas']['TaskList'];
+export type TaskRecord = components['schemas']['TaskRecord'];
+export type TaskReview = components['schemas']['TaskReview'];
+export type TaskScope = components['schemas']['TaskScope'];
+export type TaskStatus = components['schemas']['TaskStatus'];
 export type TestCounts = components['schemas']['TestCounts'];
 export type TestFailure = components['schemas']['TestFailure'];
+export type ThreadSummary = components['schemas']['ThreadSummary'];
 export type Timestamp = components['schemas']['Timestamp'];
+export type Token = components['schemas']['Token'];
 export type TokenId = components['schemas']['TokenId'];
+export type TokenKind = components['schemas']['TokenKind'];
+export type TokenList = components['schemas']['TokenList'];
+export type Tool = components['schemas']['Tool'];
+export type ToolCall = components['schemas']['ToolCall'];
 export type ToolKind = components['schemas']['ToolKind'];
 export type ToolStatus = components['schemas']['ToolStatus'];
 export type TranscriptEvent = components['schemas']['TranscriptEvent'];
@@ -2529,7 +4416,10 @@ export type Usage = components['schemas']['Usage'];
 export type Validation = components['schemas']['Validation'];
 export type Verdict = components['schemas']['Verdict'];
 export type ViewedMarks = components['schemas']['ViewedMarks'];
+export type WorkChoice = components['schemas']['WorkChoice'];
 export type WorkspaceId = components['schemas']['WorkspaceId'];
+export type WorkspaceRole = components['schemas']['WorkspaceRole'];
+export type WorkspaceRoleChoice = components['schemas']['WorkspaceRoleChoice'];
 export type ResponseConflict = components['responses']['Conflict'];
 export type ResponseFailed = components['responses']['Failed'];
 export type ResponseForbidden = components['responses']['Forbidden'];
@@ -2537,12 +4427,548 @@ export type ResponseInvalid = components['responses']['Invalid'];
 export type ResponseMachineOffline = components['responses']['MachineOffline'];
 export type ResponseMachineTimeout = components['responses']['MachineTimeout'];
 export type ResponseNotFound = components['responses']['NotFound'];
+export type ResponseRateLimited = components['responses']['RateLimited'];
 export type ResponseStorageFull = components['responses']['StorageFull'];
 export type ResponseTooLarge = components['responses']['TooLarge'];
 export type ResponseUnauthenticated = components['responses']['Unauthenticated'];
 export type ResponseUnusable = components['responses']['Unusable'];
 export type $defs = Record<string, never>;
 export interface operations {
+    get_output_target: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContext"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    set_output_target: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReviewContext"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContext"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    clear_output_target: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_output_entries: {
+        parameters: {
+            query?: {
+                /** @description From the top of the directory, which is the default. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DirectoryListing"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    read_output_bytes: {
+        parameters: {
+            query?: {
+                /** @description From the top of the directory, which is the default. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                    "image/*": unknown;
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_agent_diff: {
+        parameters: {
+            query: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+                path: string;
+                format?: components["schemas"]["DiffFormat"];
+            };
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileDiff"];
+                    "text/plain": unknown;
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_agent_files: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_agent_summary: {
+        parameters: {
+            query?: {
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewSnapshot"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_thread_contexts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                threadChannelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContextList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_thread_diff: {
+        parameters: {
+            query: {
+                /** @description One of the thread's review contexts. */
+                contextId: string;
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+                path: string;
+                format?: components["schemas"]["DiffFormat"];
+            };
+            header?: never;
+            path: {
+                threadChannelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileDiff"];
+                    "text/plain": unknown;
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_thread_files: {
+        parameters: {
+            query: {
+                /** @description One of the thread's review contexts. */
+                contextId: string;
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                threadChannelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_thread_summary: {
+        parameters: {
+            query: {
+                /** @description One of the thread's review contexts. */
+                contextId: string;
+                /** @description By default `branch` for a result or a named head, and otherwise `all`. */
+                scope?: components["schemas"]["Scope"];
+                baseRef?: string;
+                headRef?: string;
+                comparisonMode?: components["schemas"]["ComparisonMode"];
+                /** @description One commit against its first parent, in place of the four above. */
+                commit?: string;
+                /** @description Leaves out what the reader has marked as viewed, and what a rebase brought in since. */
+                sinceViewed?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description Reads the state that had this fingerprint. 409 `conflict` when it is no longer kept. */
+                fingerprint?: string;
+            };
+            header?: never;
+            path: {
+                threadChannelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewSnapshot"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_agent_self: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentSelf"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
     get_health: {
         parameters: {
             query?: never;
@@ -2563,6 +4989,102 @@ export interface operations {
             };
             400: components["responses"]["Invalid"];
             403: components["responses"]["Forbidden"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    accept_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationAnswer"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignedIn"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    preview_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationToken"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    link_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Each binary message is one frame of the link. */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2589,7 +5111,44 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    change_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AccountChange"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2616,7 +5175,44 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    sign_in_with_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordSignIn"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignedIn"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2647,7 +5243,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2672,7 +5271,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2701,7 +5303,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2737,6 +5342,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -2769,6 +5375,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -2804,7 +5411,981 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_agent_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentReview"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    share_agent_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    unshare_agent_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_own_output_target: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContext"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    set_own_output_target: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReviewContext"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContext"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    clear_own_output_target: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    resolve_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TargetQuestion"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResolvedTarget"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    clear_own_context: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                contextId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    set_own_task_context: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                taskScopeId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReviewContext"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContext"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    page_task_contexts: {
+        parameters: {
+            query?: {
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+                /** @description At most 100. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                taskScopeId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContextList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_own_thread_context: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                threadChannelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContext"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    set_own_thread_context: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                threadChannelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReviewContext"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContext"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    clear_own_thread_context: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                threadChannelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    page_thread_contexts: {
+        parameters: {
+            query?: {
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+                /** @description At most 100. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+                threadChannelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContextList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    call_tool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ToolCall"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    create_agent_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewAgentToken"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    choose_work: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                agentId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["WorkChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agent"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    read_audit_log: {
+        parameters: {
+            query?: {
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+                /** @description At most 100. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_channels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChannelList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    create_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewChannel"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                channelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_messages: {
+        parameters: {
+            query?: {
+                /** @description The messages before this `seq`. Without either, the newest. */
+                before?: number;
+                /** @description The messages after this `seq`. */
+                after?: number;
+                /** @description 50 by default, and at most 100. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+                channelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PostPage"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    post_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                channelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPost"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Post"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    add_participants: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                channelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Participants"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    remove_participant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                channelId: string;
+                participantId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    mark_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                channelId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReadMark"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    open_dm: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewDm"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2836,7 +6417,175 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_inbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inbox"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    dismiss_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Dismissal"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_invitations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    invite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedInvitation"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    revoke_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                invitationId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2865,7 +6614,77 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    add_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMachine"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EnrolledMachine"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    remove_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                machineId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -2898,6 +6717,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -2935,6 +6755,79 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    grant_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                machineId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineSettings"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    end_machine_grant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                machineId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineSettings"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -2971,6 +6864,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3006,6 +6900,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3040,6 +6935,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3078,9 +6974,244 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    replace_machine_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                machineId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EnrolledMachine"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_members: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    remove_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    set_workspace_role: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkspaceRoleChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    search_messages: {
+        parameters: {
+            query: {
+                /** @description Words that the message holds. The last may be the start of a word. */
+                query: string;
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FoundPosts"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                messageId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Post"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    open_thread: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                messageId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
     };
@@ -3108,7 +7239,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3141,7 +7275,111 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_project_members: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                projectId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectMemberList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    set_project_role: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                projectId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectRoleChoice"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    remove_project_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                projectId: string;
+                memberId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3177,6 +7415,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3206,7 +7445,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3242,6 +7484,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3280,6 +7523,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3316,6 +7560,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3354,6 +7599,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3392,6 +7638,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3422,7 +7669,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3458,6 +7708,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3489,7 +7740,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3517,16 +7771,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
-            /** @description It is a result's review. */
-            422: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorBody"];
-                };
-            };
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3572,6 +7820,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3619,6 +7868,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3670,6 +7920,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3700,16 +7951,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description Somebody else has replied. */
-            409: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorBody"];
-                };
-            };
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3742,7 +7987,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3777,7 +8025,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -3826,6 +8077,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3863,6 +8115,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3911,6 +8164,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -3960,6 +8214,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4007,6 +8262,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4058,6 +8314,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4096,6 +8353,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4137,7 +8395,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Run"];
+                    "application/json": components["schemas"]["SentComments"];
                 };
             };
             400: components["responses"]["Invalid"];
@@ -4147,6 +8405,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4194,6 +8453,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4231,6 +8491,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4282,6 +8543,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4333,6 +8595,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4380,6 +8643,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4431,6 +8695,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4443,6 +8708,10 @@ export interface operations {
                 /** @description Words that the task holds. The last may be the start of a word. */
                 query?: string;
                 projectId?: components["schemas"]["ProjectId"];
+                /** @description Only the runs that were called for in a channel or a DM. */
+                withoutProject?: boolean;
+                /** @description Only the runs of this thread, DM or task discussion. */
+                threadId?: components["schemas"]["ChannelId"];
                 /** @description Only archived runs, or only the others. Both by default. */
                 archived?: boolean;
                 /** @description Only runs that are queued, running or waiting. */
@@ -4471,7 +8740,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -4507,6 +8779,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4538,7 +8811,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -4575,6 +8851,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4614,6 +8891,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4648,6 +8926,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4686,6 +8965,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4723,6 +9003,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4761,6 +9042,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4799,6 +9081,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4837,6 +9120,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4875,6 +9159,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4909,6 +9194,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4948,6 +9234,7 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
@@ -4982,9 +9269,470 @@ export interface operations {
             409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             503: components["responses"]["MachineOffline"];
             504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    answer_summons: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                summonsId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SummonsAnswer"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summons"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_tasks: {
+        parameters: {
+            query?: {
+                /** @description All of the caller's projects by default. */
+                projectId?: components["schemas"]["ProjectId"];
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    create_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTask"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    remove_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    change_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskChange"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    build_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBuild"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Post"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    add_decision: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDecision"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Post"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    get_task_record: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskRecord"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_task_contexts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewContextList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    request_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReviewRequest"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Post"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    review_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspaceId: string;
+                taskId: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTaskReview"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Post"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
+            503: components["responses"]["MachineOffline"];
+            504: components["responses"]["MachineTimeout"];
+            507: components["responses"]["StorageFull"];
+        };
+    };
+    list_tokens: {
+        parameters: {
+            query?: {
+                /** @description Another member's, for those who administer the workspace. */
+                memberId?: components["schemas"]["MemberId"];
+            };
+            header?: never;
+            path: {
+                workspaceId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
     };
@@ -5016,7 +9764,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };
@@ -5044,7 +9795,10 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            422: components["responses"]["Unusable"];
+            429: components["responses"]["RateLimited"];
             500: components["responses"]["Failed"];
             507: components["responses"]["StorageFull"];
         };

@@ -1,4 +1,4 @@
-//! Turns a request's credential into a member. Nothing here writes to the store.
+//! Turns a request's credential into a person, an agent or a machine. Nothing here writes.
 
 use std::net::SocketAddr;
 
@@ -6,11 +6,17 @@ use axum::{
     extract::ConnectInfo,
     http::{header, request::Parts},
 };
-use muster_protocol::{Error, ErrorCode, MemberId, ProjectId, TokenId, WorkspaceId};
-use muster_store::{CredentialKind, MachineRecord, Member};
+use muster_protocol::{Error, ErrorCode, MachineId, MemberId, TokenId, WorkspaceId};
+use muster_store::{Audience, CredentialKind, MachineRecord, Member};
 
-use super::Standing;
+use super::{Acting, Standing};
 use crate::{Hub, http::PrivateSocket};
+
+pub(super) enum Identity {
+    Person(Caller),
+    Agent(Box<Acting>),
+    Machine(MachineToken),
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Caller {
@@ -21,50 +27,79 @@ pub(crate) struct Caller {
     is_local: bool,
 }
 
-impl Caller {
+#[derive(Clone, Debug)]
+pub(crate) struct MachineToken {
+    pub id: TokenId,
+    pub workspace: WorkspaceId,
+    pub machine: MachineId,
+}
+
+impl Identity {
     pub async fn of(hub: &Hub, request: &Parts) -> Result<Self, Error> {
-        if request.extensions.get::<PrivateSocket>().is_some() {
-            return Ok(Self { member: hub.owner.clone(), credential: None, is_local: true });
+        let is_private = request.extensions.get::<PrivateSocket>().is_some();
+        if is_private && !request.headers.contains_key(header::AUTHORIZATION) {
+            let member = hub.owner().await?;
+            return Ok(Self::Person(Caller { member, credential: None, is_local: true }));
         }
+        let ended = || unauthenticated("The credential is unknown or has ended.");
         let (kind, secret) = presented(hub, request)?;
-        let found = hub.store.credential_with_secret(kind, secret).await?;
-        let found =
-            found.ok_or_else(|| unauthenticated("The credential is unknown or has ended."))?;
+        let found = hub.store.credential_with_secret(kind, secret).await?.ok_or_else(ended)?;
+        let workspace = found.member.workspace_id.clone();
+        if let Some(machine) = found.machine_id {
+            return Ok(Self::Machine(MachineToken { id: found.id, workspace, machine }));
+        }
+        if let Some(id) = &found.agent_id {
+            let agent = hub.store.agent(&workspace, id).await?.ok_or_else(ended)?;
+            return Ok(Self::Agent(Box::new(Acting { workspace, agent, turn: None })));
+        }
         let peer = request.extensions.get::<ConnectInfo<SocketAddr>>();
         let is_relayed =
             ["forwarded", "x-forwarded-for"].iter().any(|name| request.headers.contains_key(*name));
-        Ok(Self {
+        Ok(Self::Person(Caller {
             member: found.member,
             credential: Some((kind, found.id)),
             is_local: !is_relayed
                 && peer.is_some_and(|peer| peer.ip().to_canonical().is_loopback()),
-        })
+        }))
     }
 
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Person(caller) => caller.member.id.as_str(),
+            Self::Agent(acting) => acting.agent.id.as_str(),
+            Self::Machine(token) => token.machine.as_str(),
+        }
+    }
+}
+
+impl Caller {
     pub fn workspace(&self) -> &WorkspaceId {
         &self.member.workspace_id
+    }
+
+    pub fn owns(&self, machine: &MachineRecord) -> bool {
+        machine.owner_id == self.member.id
     }
 
     /// Whether the caller is the machine's owner, sitting at it. Only they can allow a folder.
     pub fn is_at(&self, hub: &Hub, machine: &MachineRecord) -> bool {
         self.is_local
-            && machine.owner_id == self.member.id
+            && self.owns(machine)
             && hub.links.local_machine().is_some_and(|local| local.id == machine.id)
     }
 
-    /// How the caller stands to something of `owner`'s that may lie in a project.
+    /// How the caller stands to something of `owner`'s that `audience` may know of.
     pub async fn standing(
         &self,
         hub: &Hub,
         owner: Option<&MemberId>,
-        project: Option<&ProjectId>,
+        audience: &Audience,
     ) -> Result<Standing, Error> {
-        let project_role = match project {
-            Some(project) => hub.store.project_role(&self.member, project).await?,
-            None => None,
-        };
-        let owns = owner == Some(&self.member.id);
-        Ok(Standing { workspace_role: self.member.role, project_role, owns })
+        Ok(Standing {
+            workspace_role: self.member.role,
+            role: hub.store.role_in(&self.member, audience).await?,
+            owns: owner == Some(&self.member.id),
+        })
     }
 }
 

@@ -1,163 +1,179 @@
-//! Stands before each handler. It loads what the path names from the caller's own workspace,
-//! applies the route's rule, and hands on the caller, their standing, the thing and its machine as
-//! extensions.
+//! Stands before each handler. It applies the route's rule to whatever the path names, hands that on
+//! with the caller as extensions, and writes the audit log afterwards.
+
+use std::sync::Arc;
 
 use axum::{
     RequestPartsExt,
     extract::{RawPathParams, Request, State},
-    http::{Extensions, request::Parts},
+    http::{Extensions, Method, request::Parts},
     middleware::Next,
     response::Response,
 };
-use muster_protocol::{Error, ErrorCode, MachineId, MemberId, ProjectId};
-use muster_store::{Audience, ProjectRole};
+use muster_protocol::{Error, ProjectRole, Purpose};
+use muster_store::Actor;
 use tracing::Instrument;
 
 use super::{
-    Action, Caller, Standing,
+    Acting, Action, Audit, Caller, Standing,
+    caller::Identity,
     rules::{Decision, decide},
+    subject::Subject,
 };
 use crate::{
     Hub,
     http::{Answer, bug},
 };
 
+pub(crate) struct Rule {
+    pub action: Action,
+    /// Hanging up cancels it, as it does a read.
+    pub is_cancellable: bool,
+    /// Each method's operation id and summary.
+    pub operations: Vec<(Method, String, String)>,
+}
+
 /// Applies the rule for `action`. `noun` names the thing, should it have to be hidden.
 pub(crate) fn require(action: Action, standing: Standing, noun: &str) -> Result<(), Error> {
     match decide(action, standing) {
         Decision::Allow => Ok(()),
         Decision::Hide => Err(absent(noun)),
-        Decision::Forbid(reason) => Err(Error::new(ErrorCode::Forbidden, reason)),
+        Decision::Forbid(reason) => Err(Error::forbidden(reason)),
     }
 }
 
-fn absent(noun: &str) -> Error {
+pub(crate) fn absent(noun: &str) -> Error {
     Error::not_found(format!("There is no such {noun}."))
 }
 
 pub(crate) async fn guard(
-    State(action): State<Action>,
+    State(rule): State<Arc<Rule>>,
     request: Request,
     next: Next,
 ) -> Answer<Response> {
     let (mut parts, body) = request.into_parts();
-    admit(action, &mut parts).await?;
-    let request = Request::from_parts(parts, body);
-    // Validating commands changes nothing, and hanging up is how it is cancelled.
-    if request.method().is_safe() || request.uri().path().ends_with("/validation") {
-        return Ok(next.run(request).await);
+    let hub = parts.extensions.get::<Hub>().cloned().ok_or_else(bug)?;
+    let subject = admit(&hub, rule.action, &mut parts).await?;
+    let (method, caller) = (parts.method.clone(), parts.extensions.get::<Caller>().cloned());
+    let answering = next.run(Request::from_parts(parts, body));
+    if method.is_safe() {
+        return Ok(answering.await);
+    }
+    let is_cancellable = rule.is_cancellable;
+    let change = async move {
+        let mut response = answering.await;
+        if let Some(caller) = caller.filter(|_| response.status().is_success()) {
+            let audit = response.extensions_mut().remove();
+            record(&hub, &caller, (&rule, &method), subject, audit).await;
+        }
+        response
+    };
+    if is_cancellable {
+        return Ok(change.await);
     }
     // A change runs to its end even if the caller hangs up: closing a tab must not cut a merge.
-    Ok(tokio::spawn(next.run(request).in_current_span()).await.map_err(|_| bug())?)
+    Ok(tokio::spawn(change.in_current_span()).await.map_err(|_| bug())?)
 }
 
-async fn admit(action: Action, request: &mut Parts) -> Result<(), Error> {
-    let hub = request.extensions.get::<Hub>().cloned().ok_or_else(bug)?;
-    let caller = Caller::of(&hub, request).await?;
-    tracing::Span::current().record("member", caller.member.id.as_str());
+/// What a handler asked to have logged, and otherwise whatever changes something on a machine.
+async fn record(
+    hub: &Hub,
+    caller: &Caller,
+    (rule, method): (&Rule, &Method),
+    subject: Subject,
+    audit: Option<Audit>,
+) {
+    let Some((_, id, summary)) = rule.operations.iter().find(|(it, ..)| it == method) else {
+        return;
+    };
+    let audit = audit.or_else(|| {
+        let machine = subject.machine.as_ref().filter(|_| rule.action.is_on_a_machine())?;
+        Some(Audit::on(machine, format!("asked to {}: {}", summary.to_lowercase(), subject.id)))
+    });
+    let Some(Audit { detail, machine }) = audit else { return };
+    // It has been done, and answering with a failure would have the caller do it again.
+    if let Err(error) = hub.store.audit(&caller.member, id, &detail, machine.as_ref()).await {
+        tracing::error!(%error, action = id, detail, "could not write the audit log");
+    }
+}
 
+async fn admit(hub: &Hub, action: Action, request: &mut Parts) -> Result<Subject, Error> {
+    let identity = Identity::of(hub, request).await?;
+    tracing::Span::current().record("member", identity.id());
     let params = request.extract::<RawPathParams>().await.map_err(|_| absent("path"))?;
-    let mut subject = Subject::new("workspace");
-    for (name, id) in &params {
-        if let Some(named) = load(&hub, &caller, name, id, &mut request.extensions).await? {
-            subject = named;
+    let found = &mut request.extensions;
+    match identity {
+        Identity::Person(caller) if action.is_for_people() => {
+            return admit_person(hub, action, caller, &params, found).await;
+        }
+        Identity::Agent(acting) if action.is_for_agents() => {
+            admit_agent(hub, *acting, &params, found).await?;
+        }
+        Identity::Machine(token) if action == Action::Link => drop(found.insert(token)),
+        Identity::Person(_) => {
+            return Err(Error::forbidden("This route takes an agent's or a machine's token."));
+        }
+        Identity::Agent(_) => {
+            return Err(Error::forbidden("An agent's token does not reach this route.")
+                .with_hint("Agents use their runtime routes, or `muster mcp`."));
+        }
+        Identity::Machine(_) => {
+            return Err(Error::forbidden("A machine's token only links its daemon."));
+        }
+    }
+    Ok(Subject::default())
+}
+
+async fn admit_person(
+    hub: &Hub,
+    action: Action,
+    caller: Caller,
+    params: &RawPathParams,
+    found: &mut Extensions,
+) -> Result<Subject, Error> {
+    let mut subject = Subject::default();
+    for (name, id) in params {
+        if let Some(named) = Subject::load(hub, caller.workspace(), name, id, found).await? {
+            subject = Subject { id: id.to_owned(), ..named };
         }
     }
     if let Some(id) = &subject.machine {
         let machine = hub.store.machine(caller.workspace(), id).await?;
         let machine = machine.ok_or_else(|| absent(subject.noun))?;
         subject.owner.get_or_insert_with(|| machine.owner_id.clone());
-        request.extensions.insert(machine);
+        found.insert(machine);
     }
-    let mut standing =
-        caller.standing(&hub, subject.owner.as_ref(), subject.project.as_ref()).await?;
-    if subject.is_private && standing.owns {
-        standing.project_role = Some(ProjectRole::Maintainer);
-    }
+    let standing = caller.standing(hub, subject.owner.as_ref(), &subject.audience).await?;
     require(action, standing, subject.noun)?;
-    request.extensions.insert(standing);
-    request.extensions.insert(caller);
-    Ok(())
+    found.insert(standing);
+    found.insert(standing.role.unwrap_or(ProjectRole::Viewer));
+    found.insert(Actor::Member(caller.member.clone()));
+    found.insert(caller);
+    Ok(subject)
 }
 
-/// What the rules need to know of the thing that a path names.
-struct Subject {
-    noun: &'static str,
-    /// The machine's owner, unless the thing has its own.
-    owner: Option<MemberId>,
-    machine: Option<MachineId>,
-    project: Option<ProjectId>,
-    /// It is as if in a project of its own, which only its owner is in.
-    is_private: bool,
-}
-
-impl Subject {
-    fn new(noun: &'static str) -> Self {
-        Self { noun, owner: None, machine: None, project: None, is_private: false }
-    }
-
-    fn in_project(noun: &'static str, project: &ProjectId, machine: &MachineId) -> Self {
-        Self { machine: Some(machine.clone()), project: Some(project.clone()), ..Self::new(noun) }
-    }
-}
-
-/// None for a parameter that only picks a part of the thing named before it.
-async fn load(
+/// Its own runtime's handlers look up the rest of their path through [`Acting`].
+async fn admit_agent(
     hub: &Hub,
-    caller: &Caller,
-    parameter: &str,
-    id: &str,
+    acting: Acting,
+    params: &RawPathParams,
     found: &mut Extensions,
-) -> Result<Option<Subject>, Error> {
-    let (store, workspace) = (&hub.store, caller.workspace());
-    Ok(Some(match parameter {
-        "workspaceId" if id == workspace.as_str() => Subject::new("workspace"),
-        "workspaceId" => return Err(absent("workspace")),
-        "machineId" => Subject { machine: Some(id.parse()?), ..Subject::new("machine") },
-        "tokenId" => {
-            let token = store.credential(&id.parse()?).await?;
-            let token = token.filter(|token| token.member.workspace_id == *workspace);
-            let token = token.ok_or_else(|| absent("token"))?;
-            let owner = Some(token.member.id.clone());
-            found.insert(token);
-            Subject { owner, ..Subject::new("token") }
+) -> Result<(), Error> {
+    for (name, id) in params {
+        match name {
+            "workspaceId" if id != acting.workspace.as_str() => return Err(absent("workspace")),
+            "agentId" if id != acting.agent.id.as_str() => {
+                return Err(Error::forbidden("An agent's token acts only for that agent."));
+            }
+            "channelId" => {
+                let channel = hub.store.channel(&acting.workspace, &id.parse()?).await?;
+                found.insert(acting.enter(hub, channel, Purpose::Message).await?);
+            }
+            _ => {}
         }
-        "agentId" => {
-            let agent =
-                store.agent(workspace, &id.parse()?).await?.ok_or_else(|| absent("agent"))?;
-            let (owner, machine) = (Some(agent.owner_id.clone()), Some(agent.machine_id.clone()));
-            found.insert(agent);
-            Subject { owner, machine, ..Subject::new("agent") }
-        }
-        "repositoryId" => {
-            let held = store.repository(workspace, &id.parse()?).await?;
-            let held = held.ok_or_else(|| absent("repository"))?;
-            let subject = Subject::in_project("repository", &held.project_id, &held.machine_id);
-            found.insert(held);
-            subject
-        }
-        "runId" => {
-            let run = store.run(workspace, &id.parse()?).await?.ok_or_else(|| absent("run"))?;
-            let subject = Subject::in_project("run", &run.project_id, &run.machine_id);
-            found.insert(run);
-            subject
-        }
-        "reviewId" => {
-            let review = store.review(workspace, &id.parse()?).await?;
-            let review = review.ok_or_else(|| absent("review"))?;
-            let machine = &review.machine_id;
-            let subject = match &review.audience {
-                Audience::Project(project) => Subject::in_project("review", project, machine),
-                Audience::Member(_) | Audience::Workspace => Subject {
-                    machine: Some(machine.clone()),
-                    is_private: true,
-                    ..Subject::new("review")
-                },
-            };
-            found.insert(review);
-            subject
-        }
-        "approvalId" | "commentId" | "provider" => return Ok(None),
-        _ => return Err(Error::internal(format!("No rule covers the parameter {parameter}."))),
-    }))
+    }
+    found.insert(ProjectRole::Reviewer);
+    found.insert(acting.actor());
+    found.insert(acting);
+    Ok(())
 }

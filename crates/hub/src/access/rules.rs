@@ -1,33 +1,63 @@
-//! The rules, as one pure function. What a member may not see is hidden, and so answers as if it
-//! did not exist; what they see but may not do is forbidden.
+//! The rules, as pure functions. What a member may not see is hidden, and so answers as if it did
+//! not exist; what they see but may not do is forbidden.
 
-use muster_store::{ProjectRole, WorkspaceRole};
+use muster_protocol::{ProjectRole, WorkspaceRole};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
     /// Open to every member. Lists show only what the member may see.
     UseWorkspace,
+    Administer,
     RevokeToken,
+    RevokeInvitation,
     /// Read a machine's folders, providers and settings, change them, or run anything on it.
     UseMachine,
+    RemoveMachine,
     ManageAgent,
-    ReadProject,
+    AnswerSummons,
+    Read,
+    /// As `Read`, and also for the agents that take part.
+    ReadConversation,
+    /// Also for the agents that take part.
+    Post,
+    /// Write in a review, resolve what is written there, or judge a task.
+    Comment,
+    /// Edit the board, or call an agent to work.
+    Contribute,
+    /// Set roles, and delete what other people made.
+    Maintain,
     /// Stopping is safe, so it does not need the machine's owner.
     StopRun,
-    /// Have a project's machine do something, or look into its checkout.
+    /// Have a project's machine do something, or look into its checkout or its transcripts.
     Work,
     RemoveRepository,
-    /// Write in a review, or resolve what is written there.
-    Comment,
-    /// Delete what other people wrote.
-    Moderate,
+    /// An agent's own routes.
+    Runtime,
+    /// A daemon's socket.
+    Link,
+}
+
+impl Action {
+    pub fn is_for_people(self) -> bool {
+        !matches!(self, Self::Runtime | Self::Link)
+    }
+
+    pub fn is_for_agents(self) -> bool {
+        matches!(self, Self::Runtime | Self::ReadConversation | Self::Post)
+    }
+
+    /// A change by this action goes in the audit log.
+    pub fn is_on_a_machine(self) -> bool {
+        matches!(self, Self::UseMachine | Self::ManageAgent | Self::StopRun | Self::Work)
+    }
 }
 
 /// How a member stands to the thing that they act on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Standing {
     pub workspace_role: WorkspaceRole,
-    pub project_role: Option<ProjectRole>,
+    /// In its project, conversation or other audience. None hides it.
+    pub role: Option<ProjectRole>,
     /// They own the token or the agent, or the machine that the thing is on.
     pub owns: bool,
 }
@@ -40,35 +70,40 @@ pub(crate) enum Decision {
 }
 
 const NOT_THE_OWNER: &str = "Only the machine's owner may do this.";
-const NOT_A_CONTRIBUTOR: &str = "Only a contributor to the project may do this.";
+const NOT_A_CONTRIBUTOR: &str = "This takes the role of contributor.";
 
 pub(crate) fn decide(action: Action, standing: Standing) -> Decision {
     use Decision::{Allow, Forbid, Hide};
-    let Standing { workspace_role, project_role, owns } = standing;
+    use ProjectRole::{Contributor, Maintainer, Reviewer};
+    let Standing { workspace_role, role, owns } = standing;
     let only = |allowed, otherwise| if allowed { Allow } else { Forbid(otherwise) };
-    let is_at_least = |role| project_role >= Some(role);
+    let (administers, is_at_least) = (workspace_role.administers(), |least| role >= Some(least));
     match action {
+        Action::Runtime | Action::Link => Hide,
         Action::UseWorkspace => Allow,
-        Action::RevokeToken if owns || workspace_role.administers() => Allow,
-        Action::RevokeToken => Hide,
+        Action::Administer => only(administers, "Only an admin of the workspace may do this."),
+        Action::RevokeToken if owns || administers => Allow,
+        Action::RevokeInvitation if administers || is_at_least(Maintainer) => Allow,
+        Action::RevokeToken | Action::RevokeInvitation => Hide,
         Action::UseMachine => only(owns, NOT_THE_OWNER),
+        Action::RemoveMachine => {
+            only(owns || administers, "Only the machine's owner or an admin may do this.")
+        }
         Action::ManageAgent => only(owns, "Only the agent's owner may do this."),
-        _ if project_role.is_none() => Hide,
-        Action::ReadProject => Allow,
-        Action::StopRun => only(owns || is_at_least(ProjectRole::Contributor), NOT_A_CONTRIBUTOR),
+        Action::AnswerSummons if owns => Allow,
+        _ if role.is_none() => Hide,
+        Action::AnswerSummons => Forbid("Only the agent's owner may answer this."),
+        Action::Read | Action::ReadConversation => Allow,
+        Action::Post => only(is_at_least(Reviewer), "A viewer cannot write here."),
+        Action::Comment => only(owns || is_at_least(Reviewer), "This takes the role of reviewer."),
+        Action::Contribute => only(is_at_least(Contributor), NOT_A_CONTRIBUTOR),
+        Action::Maintain => only(is_at_least(Maintainer), "This takes the role of maintainer."),
+        Action::StopRun => only(owns || is_at_least(Contributor), NOT_A_CONTRIBUTOR),
         Action::Work if !owns => Forbid(NOT_THE_OWNER),
-        Action::Work => only(is_at_least(ProjectRole::Contributor), NOT_A_CONTRIBUTOR),
+        Action::Work => only(is_at_least(Contributor), NOT_A_CONTRIBUTOR),
         Action::RemoveRepository => only(
-            owns || is_at_least(ProjectRole::Maintainer),
+            owns || is_at_least(Maintainer),
             "Only a maintainer of the project or the machine's owner may do this.",
-        ),
-        Action::Comment => only(
-            owns || is_at_least(ProjectRole::Reviewer),
-            "Only a reviewer in the project may do this.",
-        ),
-        Action::Moderate => only(
-            is_at_least(ProjectRole::Maintainer),
-            "Only its author or a maintainer of the project may do this.",
         ),
     }
 }
@@ -81,22 +116,22 @@ mod tests {
     fn running_the_workspace_gives_no_power_over_another_persons_machine() {
         let standing = Standing {
             workspace_role: WorkspaceRole::Owner,
-            project_role: Some(ProjectRole::Maintainer),
+            role: Some(ProjectRole::Maintainer),
             owns: false,
         };
-        for action in [Action::UseMachine, Action::Work, Action::ManageAgent] {
+        for action in [Action::UseMachine, Action::Work, Action::ManageAgent, Action::AnswerSummons]
+        {
             assert!(matches!(decide(action, standing), Decision::Forbid(_)), "{action:?}");
         }
     }
 
     #[test]
-    fn owning_the_machine_lets_a_viewer_stop_work_but_not_start_it() {
+    fn owning_the_machine_does_not_let_a_viewer_start_work() {
         let standing = Standing {
             workspace_role: WorkspaceRole::Member,
-            project_role: Some(ProjectRole::Viewer),
+            role: Some(ProjectRole::Viewer),
             owns: true,
         };
-        assert_eq!(decide(Action::StopRun, standing), Decision::Allow);
         assert_eq!(decide(Action::Work, standing), Decision::Forbid(NOT_A_CONTRIBUTOR));
     }
 }

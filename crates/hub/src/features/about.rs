@@ -1,12 +1,13 @@
 //! What a client asks first: whether the hub is up, who they are, and what it offers.
 
 use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
-use muster_protocol::{Health, Me, VERSION};
+use muster_protocol::{AgentSelf, Health, Me, VERSION};
+use muster_store::Member;
 use utoipa_axum::routes;
 
 use crate::{
     Hub,
-    access::{Action, Caller},
+    access::{Acting, Action, Caller},
     http::Routes,
 };
 
@@ -14,6 +15,7 @@ pub(super) fn routes() -> Routes {
     Routes::default()
         .open(routes!(get_health))
         .answered(Action::UseWorkspace, routes!(get_me))
+        .answered(Action::Runtime, routes!(get_agent_self))
         .answered(Action::UseWorkspace, routes!(get_openapi))
 }
 
@@ -26,17 +28,28 @@ async fn get_health() -> Json<Health> {
 /// The caller, and the hub that it reached
 #[utoipa::path(get, path = "/api/v1/me", responses((status = 200, body = Me)))]
 async fn get_me(State(hub): State<Hub>, Extension(caller): Extension<Caller>) -> Json<Me> {
-    let member = caller.member;
+    Json(me(&hub, caller.member))
+}
+
+pub(super) fn me(hub: &Hub, member: Member) -> Me {
     let machine = hub.links.local_machine().filter(|machine| machine.owner_id == member.id);
-    Json(Me {
+    Me {
         member_id: member.id,
         name: member.name,
         workspace_id: member.workspace_id,
+        role: member.role,
+        has_password: member.has_password,
         machine_id: machine.map(|machine| machine.id),
         version: VERSION.to_owned(),
         url: hub.url(),
         transient: hub.transient,
-    })
+    }
+}
+
+/// The agent that the token stands for
+#[utoipa::path(get, path = "/api/v1/agents/me", responses((status = 200, body = AgentSelf)))]
+async fn get_agent_self(Extension(acting): Extension<Acting>) -> Json<AgentSelf> {
+    Json(AgentSelf { workspace_id: acting.workspace, agent: acting.agent })
 }
 
 /// This document

@@ -3,9 +3,9 @@
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use muster_protocol::{
     Agent, AgentId, AgentList, CUSTOM_PROVIDER_PREFIX, Error, ModelChoice, NewAgent,
-    ProviderStatus, clip,
+    ProviderStatus, WorkChoice, clip,
     limit::NAME_BYTES,
-    link::{RemoveProvider, SaveProvider},
+    link::{OpenRepository, RemoveProvider, SaveProvider},
 };
 use muster_store::MachineRecord;
 use utoipa_axum::routes;
@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     Hub,
-    access::{Action, Caller},
-    http::{Answer, Body, Routes, check_name},
+    access::{Action, Audit, Caller},
+    http::{Answer, Body, Routes, check_name, check_word},
 };
 
 /// Room for a cloud's resource name.
@@ -28,6 +28,7 @@ pub(super) fn routes() -> Routes {
         .answered(Action::UseWorkspace, routes!(list_agents))
         .relayed(Action::UseWorkspace, routes!(create_agent))
         .answered(Action::ManageAgent, routes!(choose_model))
+        .relayed(Action::ManageAgent, routes!(choose_work))
         .relayed(Action::ManageAgent, routes!(remove_agent))
 }
 
@@ -45,7 +46,11 @@ async fn list_agents(
             tracing::warn!(%error, machine = %machine.id, "could not look for new providers");
         }
     }
-    Ok(Json(AgentList { agents: hub.store.agents(caller.workspace()).await? }))
+    let mut agents = hub.store.agents(caller.workspace()).await?;
+    for agent in agents.iter_mut().filter(|agent| agent.owner_id != caller.member.id) {
+        agent.repo = None;
+    }
+    Ok(Json(AgentList { agents }))
 }
 
 /// Add an agent
@@ -54,7 +59,7 @@ async fn create_agent(
     State(hub): State<Hub>,
     Extension(caller): Extension<Caller>,
     Body(new): Body<NewAgent>,
-) -> Answer<Json<Agent>> {
+) -> Answer<(Audit, Json<Agent>)> {
     let machine = own_machine(&hub, &caller, new.machine_id.as_ref()).await?;
     let name = check_agent_name(&new.name)?;
     let ModelChoice { model, effort } = check_choice(new.model, new.effort)?;
@@ -89,13 +94,17 @@ async fn create_agent(
         provider,
         model,
         effort,
+        repo: None,
+        trust: None,
     };
 
     // The name is claimed first, so that a second agent can never replace the first one's command.
     if !hub.store.add_agent(caller.workspace(), &agent).await? {
-        return Err(Error::conflict(format!("There is an agent named {name} already."))
-            .with_hint("Choose another name, or remove that agent first.")
-            .into());
+        return Err(Error::conflict(format!(
+            "There is an agent or a person named {name} already."
+        ))
+        .with_hint("Choose another name, or remove that agent first.")
+        .into());
     }
     if let Some(command) = new.command
         && let Err(error) =
@@ -104,7 +113,7 @@ async fn create_agent(
         hub.store.remove_agent(caller.workspace(), &agent.id).await?;
         return Err(error.into());
     }
-    Ok(Json(agent))
+    Ok((Audit::on(&machine.id, format!("added the agent {name}")), Json(agent)))
 }
 
 /// Choose an agent's model and effort
@@ -118,6 +127,25 @@ async fn choose_model(
 ) -> Answer<Json<Agent>> {
     let choice = check_choice(choice.model, choice.effort)?;
     let changed = hub.store.choose_model(caller.workspace(), &agent.id, &choice).await?;
+    Ok(Json(changed.ok_or_else(|| Error::not_found("There is no such agent."))?))
+}
+
+/// Choose where and how an agent works when it is mentioned
+#[utoipa::path(put, path = "/agents/{agentId}/work", request_body = WorkChoice,
+    responses((status = 200, body = Agent)))]
+async fn choose_work(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(agent): Extension<Agent>,
+    Body(mut choice): Body<WorkChoice>,
+) -> Answer<Json<Agent>> {
+    choice.repo = match choice.repo.filter(|path| !path.trim().is_empty()) {
+        Some(path) if agent.repo.as_ref() != Some(&path) => {
+            Some(hub.links.ask(&machine, OpenRepository { path, allow: false }).await?.path)
+        }
+        kept => kept,
+    };
+    let changed = hub.store.choose_work(&machine.workspace_id, &agent.id, &choice).await?;
     Ok(Json(changed.ok_or_else(|| Error::not_found("There is no such agent."))?))
 }
 
@@ -142,15 +170,12 @@ async fn remove_agent(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// A name must work after `@`, in `ROLE=NAME` and as an argument, and must not pass for an id.
+/// An agent is found by its name or its id, so the one must not pass for the other.
 fn check_agent_name(name: &str) -> Result<&str, Error> {
-    let name = check_name("An agent's name", name)?;
-    let is_word = name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
-    if !is_word || name.parse::<AgentId>().is_ok() {
-        return Err(Error::invalid(format!("`{name}` cannot be an agent's name.")).with_hint(
-            "Start with a letter or a digit, use only those and - _ . after it, and avoid agt_.",
-        ));
+    let name = check_word("An agent's name", name)?;
+    if name.parse::<AgentId>().is_ok() {
+        return Err(Error::invalid(format!("An agent's name cannot be `{name}`."))
+            .with_hint("Do not start it with agt_."));
     }
     Ok(name)
 }

@@ -13,7 +13,7 @@ use axum::{
     response::Response,
 };
 use muster_protocol::{Change, Error, Event, EventQuery};
-use muster_store::{Audience, Backlog, Notice};
+use muster_store::{Backlog, Notice};
 use tokio::{
     sync::{
         broadcast::{self, error::RecvError},
@@ -26,7 +26,7 @@ use utoipa_axum::routes;
 use crate::{
     Hub,
     access::{Action, Caller},
-    http::{Answer, Params, Routes},
+    http::{Answer, Params, Routes, not_a_socket},
 };
 
 /// Also how soon a reader learns of what another hub on the same store has done.
@@ -50,9 +50,7 @@ async fn follow_events(
     Params(query): Params<EventQuery>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Answer<Response> {
-    let upgrade = upgrade.map_err(|rejection| {
-        Error::invalid(format!("This route is a WebSocket. {}.", rejection.body_text()))
-    })?;
+    let upgrade = upgrade.map_err(not_a_socket)?;
     let (notices, revocations) = (hub.store.subscribe(), hub.revocations.subscribe());
     let cursor = match query.cursor {
         Some(cursor) => cursor,
@@ -186,14 +184,10 @@ impl Reader {
 
     async fn pass_on(&mut self, notice: Notice) -> Result<(), End> {
         self.cursor = notice.cursor.unwrap_or(self.cursor);
-        let member = &self.caller.member;
-        let is_concerned = match &notice.audience {
-            Audience::Workspace => true,
-            Audience::Project(_) if member.role.administers() => true,
-            Audience::Project(id) => self.hub.store.project_role(member, id).await?.is_some(),
-            Audience::Member(id) => *id == member.id,
-        };
-        if is_concerned { self.send(notice.change).await } else { Ok(()) }
+        match self.hub.store.role_in(&self.caller.member, &notice.audience).await? {
+            Some(_) => self.send(notice.change).await,
+            None => Ok(()),
+        }
     }
 
     async fn send(&mut self, change: Change) -> Result<(), End> {

@@ -20,7 +20,7 @@ pub(super) fn routes() -> Routes {
     Routes::default()
         .relayed(Action::Work, routes!(recheck_run))
         .relayed(Action::Work, routes!(accept_run))
-        .relayed(Action::Work, routes!(validate_commands))
+        .cancellable(Action::Work, routes!(validate_commands))
         .relayed(Action::Work, routes!(set_known_failures))
 }
 

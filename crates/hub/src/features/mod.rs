@@ -2,30 +2,40 @@
 
 mod about;
 mod agents;
+mod board;
+mod contexts;
+pub(crate) mod conversations;
 mod events;
 mod evidence;
+mod inbox;
 mod machines;
+pub(crate) mod people;
 mod projects;
 mod repositories;
 mod reviews;
 mod roster;
 mod runs;
-pub(crate) mod sign_in;
 mod start;
-pub(crate) mod tokens;
+pub(crate) mod tools;
 
 use crate::http::Routes;
 
 pub(crate) fn routes() -> Routes {
-    let workspace = tokens::routes()
-        .merge(projects::routes())
+    let workspace = projects::routes()
         .merge(repositories::routes())
-        .merge(machines::routes())
         .merge(agents::routes())
         .merge(start::routes())
         .merge(runs::routes())
         .merge(reviews::routes())
         .merge(evidence::routes())
+        .merge(conversations::routes())
+        .merge(board::routes())
+        .merge(inbox::routes())
+        .merge(tools::routes())
         .merge(events::routes());
-    about::routes().merge(sign_in::routes()).merge(workspace.in_workspace())
+    about::routes()
+        .merge(people::routes())
+        .merge(machines::routes())
+        .merge(contexts::routes())
+        .merge(workspace.in_workspace())
 }

@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 use super::machines::own_machine;
 use crate::{
     Hub,
-    access::{Action, Caller, require},
+    access::{Action, Audit, Caller, require},
     http::{Answer, Body, Params, Routes},
 };
 
@@ -35,7 +35,7 @@ pub(super) async fn require_work(
 ) -> Result<(), Error> {
     require(
         Action::Work,
-        caller.standing(hub, Some(&machine.owner_id), Some(project)).await?,
+        caller.standing(hub, Some(&machine.owner_id), &project.into()).await?,
         "project",
     )
 }
@@ -49,7 +49,7 @@ async fn add_repository(
     State(hub): State<Hub>,
     Extension(caller): Extension<Caller>,
     Body(new): Body<NewRepository>,
-) -> Answer<Json<Repository>> {
+) -> Answer<(Audit, Json<Repository>)> {
     let machine = own_machine(&hub, &caller, new.machine_id.as_ref()).await?;
     let project = new.project_id.as_ref();
     if let Some(project) = project {
@@ -57,7 +57,8 @@ async fn add_repository(
     }
     let open = OpenRepository { path: new.path, allow: caller.is_at(&hub, &machine) };
     let folder = hub.links.ask(&machine, open).await?;
-    Ok(Json(hub.store.add_repository(&caller.member, &machine.id, &folder, project).await?))
+    let added = hub.store.add_repository(&caller.member, &machine.id, &folder, project).await?;
+    Ok((Audit::on(&machine.id, format!("added the repository {}", added.name)), Json(added)))
 }
 
 /// Take a repository off the list

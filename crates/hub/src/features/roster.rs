@@ -115,6 +115,8 @@ async fn add(
             provider: Some(provider.to_owned()),
             model: None,
             effort: None,
+            repo: None,
+            trust: None,
         };
         // The name may be taken because another request has just added this very agent.
         if hub.store.add_agent(&machine.workspace_id, &agent).await?

@@ -1,13 +1,16 @@
 //! Reading and steering runs. A run in a daemon's reply is stored before it is passed on, so a
 //! caller always reads their own writes.
 
+use std::collections::HashMap;
+
 use axum::{
     Extension, Json,
     extract::{Path, State},
 };
 use muster_protocol::{
-    ApprovalAnswer, Error, ErrorCode, MergeOutcome, MergePreview, MergeQuery, NewMerge, NewMessage,
-    NewResolution, ResumeOptions, Run, RunList, RunQuery, TranscriptPage, TranscriptQuery,
+    ApprovalAnswer, Error, ErrorCode, MergeOutcome, MergePreview, MergeQuery, MessageId, NewMerge,
+    NewMessage, NewResolution, ResumeOptions, Run, RunId, RunList, RunQuery, TranscriptPage,
+    TranscriptQuery,
     limit::MESSAGE_BYTES,
     link::{
         AnswerApproval, DaemonRequest, MergeResult, PreviewMerge, ReadTranscript, Request,
@@ -20,15 +23,15 @@ use utoipa_axum::routes;
 
 use crate::{
     Hub,
-    access::{Action, Caller},
+    access::{Action, Caller, absent},
     http::{Answer, Body, Params, Routes},
 };
 
 pub(super) fn routes() -> Routes {
     Routes::default()
         .answered(Action::UseWorkspace, routes!(list_runs))
-        .answered(Action::ReadProject, routes!(get_run))
-        .relayed(Action::ReadProject, routes!(get_transcript))
+        .answered(Action::Read, routes!(get_run))
+        .relayed(Action::Work, routes!(get_transcript))
         .relayed(Action::StopRun, routes!(stop_run))
         .relayed(Action::Work, routes!(resume_run))
         .relayed(Action::Work, routes!(send_message))
@@ -41,7 +44,7 @@ pub(super) fn routes() -> Routes {
 
 /// What the machine did stands even if the store fails now: its next report brings the run again.
 /// Answering with that failure would have the caller repeat what has happened.
-async fn keep(hub: &Hub, machine: &MachineRecord, run: Run) -> Result<Run, Error> {
+pub(super) async fn keep(hub: &Hub, machine: &MachineRecord, run: Run) -> Result<Run, Error> {
     match hub.store.save_run(machine, run.clone()).await {
         Err(error) if error.code != ErrorCode::Forbidden => {
             tracing::warn!(%error, run = %run.id, "could not store a run from a reply");
@@ -58,6 +61,13 @@ where
     Ok(Json(keep(hub, machine, hub.links.ask(machine, request).await?).await?))
 }
 
+fn hide_machine(caller: &Caller, machine: &MachineRecord, run: &mut Run) -> Result<(), Error> {
+    if !caller.owns(machine) {
+        *run = machine.shared_run(run)?;
+    }
+    Ok(())
+}
+
 /// List or search runs, newest first
 #[utoipa::path(get, path = "/runs", params(RunQuery), responses((status = 200, body = RunList)))]
 async fn list_runs(
@@ -65,16 +75,32 @@ async fn list_runs(
     Extension(caller): Extension<Caller>,
     Params(query): Params<RunQuery>,
 ) -> Answer<Json<RunList>> {
-    Ok(Json(hub.store.runs(&caller.member, &query).await?))
+    let mut list = hub.store.runs(&caller.member, &query).await?;
+    let mut machines = HashMap::new();
+    for run in &mut list.runs {
+        if !machines.contains_key(&run.machine_id) {
+            let machine = hub.store.machine(caller.workspace(), &run.machine_id).await?;
+            machines.insert(run.machine_id.clone(), machine.ok_or_else(|| absent("machine"))?);
+        }
+        hide_machine(&caller, &machines[&run.machine_id], run)?;
+    }
+    Ok(Json(list))
 }
 
 /// One run
 #[utoipa::path(get, path = "/runs/{runId}", responses((status = 200, body = Run)))]
-async fn get_run(Extension(run): Extension<Run>) -> Json<Run> {
-    Json(run)
+async fn get_run(
+    Extension(caller): Extension<Caller>,
+    Extension(machine): Extension<MachineRecord>,
+    Extension(mut run): Extension<Run>,
+) -> Answer<Json<Run>> {
+    hide_machine(&caller, &machine, &mut run)?;
+    Ok(Json(run))
 }
 
 /// A page of a run's transcript
+///
+/// Only for the machine's owner, as it holds whatever the agent read there.
 #[utoipa::path(get, path = "/runs/{runId}/transcript", params(TranscriptQuery),
     responses((status = 200, body = TranscriptPage)))]
 async fn get_transcript(
@@ -92,10 +118,12 @@ async fn get_transcript(
 #[utoipa::path(post, path = "/runs/{runId}/stop", responses((status = 200, body = Run)))]
 async fn stop_run(
     State(hub): State<Hub>,
+    Extension(caller): Extension<Caller>,
     Extension(machine): Extension<MachineRecord>,
-    Extension(run): Extension<Run>,
+    Extension(mut run): Extension<Run>,
 ) -> Answer<Json<Run>> {
     hub.links.ask(&machine, StopRun { run: run.id.clone() }).await?;
+    hide_machine(&caller, &machine, &mut run)?;
     Ok(Json(run))
 }
 
@@ -120,7 +148,15 @@ async fn send_message(
     Extension(run): Extension<Run>,
     Body(message): Body<NewMessage, MESSAGE_BYTES>,
 ) -> Answer<Json<Run>> {
-    change(&hub, &machine, SendMessage { run: run.id, message }).await
+    change(&hub, &machine, owners_message(&machine, run.id, message)).await
+}
+
+pub(super) fn owners_message(
+    machine: &MachineRecord,
+    run: RunId,
+    message: NewMessage,
+) -> SendMessage {
+    SendMessage { run, id: MessageId::generate(), message, asker: machine.owner_id.clone() }
 }
 
 #[derive(Deserialize)]

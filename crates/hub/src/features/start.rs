@@ -6,18 +6,18 @@ use muster_protocol::{
     Agent, ChannelId, Error, ErrorCode, ModelChoice, NewRun, ProjectId, RoleAgents, Run, RunAgent,
     RunId,
     limit::{MESSAGE_BYTES, check_text},
-    link::{OpenRepository, StartRun},
+    link::{OpenRepository, RunPlace, StartRun},
 };
 use muster_store::MachineRecord;
 use utoipa_axum::routes;
 
 use super::{
-    agents::check_choice, machines::own_machine, repositories::require_work, roster::Roster,
-    runs::change,
+    agents::check_choice, conversations::briefing, machines::own_machine,
+    repositories::require_work, roster::Roster, runs::change,
 };
 use crate::{
     Hub,
-    access::{Action, Caller},
+    access::{Action, Audit, Caller, absent, require},
     http::{Answer, Body, Routes},
 };
 
@@ -36,11 +36,12 @@ pub(super) fn routes() -> Routes {
 async fn start_run(
     State(hub): State<Hub>,
     Extension(caller): Extension<Caller>,
-    Body(request): Body<NewRun, MESSAGE_BYTES>,
-) -> Answer<Json<Run>> {
+    Body(mut request): Body<NewRun, MESSAGE_BYTES>,
+) -> Answer<(Audit, Json<Run>)> {
     check_text("The task", &request.task)?;
     let choice = check_choice(request.model.clone(), request.effort.clone())?;
     let machine = own_machine(&hub, &caller, request.machine_id.as_ref()).await?;
+    let (thread_id, place) = place_for(&hub, &caller, &mut request).await?;
     if let Some(project) = &request.project_id {
         require_work(&hub, &caller, &machine, project).await?;
     }
@@ -53,11 +54,42 @@ async fn start_run(
     } else {
         agents = resolve(&hub, &machine, &named, &choice).await?;
     }
-    let project_id = project_for(&hub, &caller, &machine, &request).await?;
+    let project_id = Some(project_for(&hub, &caller, &machine, &request).await?);
 
-    let (id, thread_id) = (RunId::generate(), ChannelId::generate());
-    change(&hub, &machine, StartRun { id, project_id, thread_id, request, agents, candidates })
-        .await
+    let (id, asker) = (RunId::generate(), caller.member.id);
+    let audit = Audit::on(&machine.id, format!("started the run {id}"));
+    let start = StartRun { id, project_id, thread_id, request, agents, candidates, asker, place };
+    Ok((audit, change(&hub, &machine, start).await?))
+}
+
+/// A task's discussion, which also settles the project, or else a thread that is yet to be made.
+async fn place_for(
+    hub: &Hub,
+    caller: &Caller,
+    request: &mut NewRun,
+) -> Result<(ChannelId, RunPlace), Error> {
+    let Some(id) = &request.task_id else {
+        return Ok((ChannelId::generate(), RunPlace::default()));
+    };
+    let task = hub.store.task(caller.workspace(), id).await?;
+    require(
+        Action::Contribute,
+        caller.standing(hub, None, &(&task.project_id).into()).await?,
+        "task",
+    )?;
+    if *request.project_id.get_or_insert_with(|| task.project_id.clone()) != task.project_id {
+        return Err(
+            Error::invalid("The task is in another project.").with_hint("Leave out `projectId`.")
+        );
+    }
+    let discussion = hub.store.channel(caller.workspace(), &task.channel_id).await?;
+    let background = briefing(hub, &discussion.ok_or_else(|| absent("task"))?, None).await?;
+    Ok((task.channel_id, RunPlace { summoned: false, background }))
+}
+
+/// As the one agent of a run, with its own model.
+pub(super) fn sole_agent(agent: &Agent) -> Option<RunAgent> {
+    cast(agent, SOLE_ROLE, &ModelChoice::default())
 }
 
 /// Each role with the name or id given for it.

@@ -1,7 +1,9 @@
 //! Reading a request's input. Whatever is wrong with it is refused with its cause and its place.
 
 use axum::{
-    extract::{FromRequest, FromRequestParts, Query, Request},
+    extract::{
+        FromRequest, FromRequestParts, Query, Request, ws::rejection::WebSocketUpgradeRejection,
+    },
     http::request::Parts,
 };
 use futures_util::StreamExt;
@@ -79,6 +81,24 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
 
 fn complaint(what: &str, why: &str) -> Error {
     Error::invalid(format!("{what}: {}.", clip(why.trim_end_matches('.'), COMPLAINT_BYTES)))
+}
+
+pub(crate) fn not_a_socket(rejection: WebSocketUpgradeRejection) -> Error {
+    Error::invalid(format!("This route is a WebSocket. {}.", rejection.body_text()))
+}
+
+/// A name that works after `@` or `#`, in `ROLE=NAME` and as an argument.
+pub(crate) fn check_word<'a>(what: &str, name: &'a str) -> Result<&'a str, Error> {
+    let name = check_name(what, name)?;
+    if name.starts_with(char::is_alphanumeric)
+        && !name.ends_with('.')
+        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
+    {
+        return Ok(name);
+    }
+    Err(Error::invalid(format!("{what} cannot be `{name}`.")).with_hint(
+        "Start with a letter or a digit, use only those and - _ . after it, and do not end in a dot.",
+    ))
 }
 
 /// One line of text that names something, without the space around it. `what` starts a sentence.

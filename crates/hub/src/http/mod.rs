@@ -23,7 +23,7 @@ use tracing::Instrument;
 
 pub(crate) use bytes::{file_bytes, patch_bytes};
 pub use document::openapi;
-pub(crate) use extract::{Body, Params, check_name};
+pub(crate) use extract::{Body, Params, check_name, check_word, not_a_socket};
 pub(crate) use failure::{Answer, Failure, bug};
 pub(crate) use routes::Routes;
 pub(crate) use site::Site;

@@ -1,19 +1,21 @@
 //! The table of routes. The router and the OpenAPI document are both made from it, and there is no
 //! way to add a route without saying who may call it.
 
-use axum::{Router, middleware::from_fn_with_state};
+use std::sync::Arc;
+
+use axum::{Router, http::Method, middleware::from_fn_with_state};
 use utoipa::openapi::{OpenApi, Paths, Ref, path::Operation};
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
 use crate::{
     Hub,
-    access::{Action, guard},
+    access::{Action, Rule, guard},
 };
 
 const WORKSPACE: &str = "/api/v1/workspaces/{workspaceId}";
 
 /// The status of each failure, its name in the document, and what it means.
-pub(super) const FAILURES: [(u16, &str, &str); 11] = [
+pub(super) const FAILURES: [(u16, &str, &str); 12] = [
     (400, "Invalid", "Bad input, cursor or ref."),
     (401, "Unauthenticated", "No credential, or one that has ended."),
     (403, "Forbidden", "Not allowed for this caller, Host or Origin."),
@@ -21,13 +23,14 @@ pub(super) const FAILURES: [(u16, &str, &str); 11] = [
     (409, "Conflict", "It does not fit the present state."),
     (413, "TooLarge", "Over a limit."),
     (422, "Unusable", "The repository, its configuration or the agent cannot be used."),
+    (429, "RateLimited", "Too many wrong passwords."),
     (500, "Failed", "Muster, git or the database failed."),
     (503, "MachineOffline", "The machine is not linked."),
     (504, "MachineTimeout", "The machine did not answer in time."),
     (507, "StorageFull", "The disk is full."),
 ];
 const OPEN_FAILURES: &[u16] = &[400, 403, 500, 507];
-const STORE_FAILURES: &[u16] = &[400, 401, 403, 404, 413, 500, 507];
+const STORE_FAILURES: &[u16] = &[400, 401, 403, 404, 409, 413, 422, 429, 500, 507];
 
 #[derive(Default)]
 pub(crate) struct Routes(OpenApiRouter<Hub>);
@@ -36,19 +39,28 @@ type Route = UtoipaMethodRouter<Hub>;
 
 impl Routes {
     /// A route that needs no credential.
-    pub fn open(self, mut route: Route) -> Self {
-        operations(&mut route.1).for_each(|operation| operation.security = Some(Vec::new()));
-        self.with(route, OPEN_FAILURES)
+    pub fn open(self, route: Route) -> Self {
+        self.with(unguarded(route), OPEN_FAILURES)
+    }
+
+    /// A route whose body is its credential: a password or an invitation.
+    pub fn with_password(self, route: Route) -> Self {
+        self.with(unguarded(route), STORE_FAILURES)
     }
 
     /// A route that the hub answers by itself.
     pub fn answered(self, action: Action, route: Route) -> Self {
-        self.with(guarded(action, route), STORE_FAILURES)
+        self.with(guarded(action, false, route), STORE_FAILURES)
     }
 
     /// A route that asks a machine.
     pub fn relayed(self, action: Action, route: Route) -> Self {
-        self.with(guarded(action, route), &FAILURES.map(|(status, ..)| status))
+        self.with(guarded(action, false, route), &FAILURES.map(|(status, ..)| status))
+    }
+
+    /// Like [`Self::relayed`], for work that changes nothing and that hanging up cancels.
+    pub fn cancellable(self, action: Action, route: Route) -> Self {
+        self.with(guarded(action, true, route), &FAILURES.map(|(status, ..)| status))
     }
 
     pub fn merge(self, other: Self) -> Self {
@@ -65,7 +77,7 @@ impl Routes {
     }
 
     fn with(self, mut route: Route, failures: &[u16]) -> Self {
-        for operation in operations(&mut route.1) {
+        for (_, operation) in operations(&mut route.1) {
             for (status, name, _) in
                 FAILURES.iter().filter(|(status, ..)| failures.contains(status))
             {
@@ -77,15 +89,29 @@ impl Routes {
     }
 }
 
-fn guarded(action: Action, (schemas, paths, handler): Route) -> Route {
-    (schemas, paths, handler.route_layer(from_fn_with_state(action, guard)))
+fn unguarded(mut route: Route) -> Route {
+    operations(&mut route.1).for_each(|(_, operation)| operation.security = Some(Vec::new()));
+    route
 }
 
-fn operations(paths: &mut Paths) -> impl Iterator<Item = &mut Operation> {
-    let items = paths.paths.values_mut();
-    items
-        .flat_map(|item| {
-            [&mut item.get, &mut item.put, &mut item.post, &mut item.patch, &mut item.delete]
-        })
-        .flatten()
+fn guarded(action: Action, is_cancellable: bool, (schemas, mut paths, handler): Route) -> Route {
+    let named = operations(&mut paths).map(|(method, operation)| {
+        let [id, summary] = [&operation.operation_id, &operation.summary].map(Clone::clone);
+        (method, id.unwrap_or_default(), summary.unwrap_or_default())
+    });
+    let rule = Arc::new(Rule { action, is_cancellable, operations: named.collect() });
+    (schemas, paths, handler.route_layer(from_fn_with_state(rule, guard)))
+}
+
+fn operations(paths: &mut Paths) -> impl Iterator<Item = (Method, &mut Operation)> {
+    let items = paths.paths.values_mut().flat_map(|item| {
+        [
+            (Method::GET, &mut item.get),
+            (Method::PUT, &mut item.put),
+            (Method::POST, &mut item.post),
+            (Method::PATCH, &mut item.patch),
+            (Method::DELETE, &mut item.delete),
+        ]
+    });
+    items.filter_map(|(method, operation)| Some((method, operation.as_mut()?)))
 }

@@ -34,6 +34,13 @@ impl Site {
         self.url.origin().ascii_serialization()
     }
 
+    /// Where to send somebody else. Under a wildcard only the request says how the hub is reached.
+    pub fn origin_for_others(&self, headers: &HeaderMap) -> String {
+        let asked =
+            self.asked(headers).filter(|asked| self.answers_to_any_ip && asked.port().is_some());
+        asked.as_ref().unwrap_or(&self.url).origin().ascii_serialization()
+    }
+
     pub fn is_secure(&self) -> bool {
         self.url.scheme() == "https"
     }

@@ -1,60 +1,111 @@
-//! Listing and searching runs. A page walks the index of its rarest term from the cursor and stops
-//! when it is full, so its cost does not grow with the number of runs.
+//! Listing and searching runs and messages. A page walks the index of its rarest term from the
+//! cursor and stops when it is full, so its cost does not grow with how many there are.
 
 mod terms;
 mod words;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use muster_protocol::{Error, Run, RunList, RunQuery, limit::RUN_PAGE_ROWS};
+use muster_protocol::{
+    Error, FoundPosts, PostSearch, Run, RunList, RunQuery, limit::RUN_PAGE_ROWS,
+};
 
 use crate::{
     Member, Store,
+    audience::readable,
     database::Sql,
     events::Write,
-    projects::VISIBLE,
+    page::{PAGE_ROWS, ordinal_cursor, page_rows},
     value::{Param, Row},
 };
 
 const DEFAULT_PAGE_ROWS: u32 = 50;
 const QUERY_BYTES: usize = 1024;
 
+/// What to take of each match that the reader may see.
+struct Wanted {
+    table: &'static str,
+    column: &'static str,
+    /// A condition on the table's row `x`.
+    visible: String,
+    before: i64,
+    limit: usize,
+}
+
+fn check_query(text: &str) -> Result<(), Error> {
+    if text.len() > QUERY_BYTES {
+        return Err(Error::invalid(format!("A search may have at most {QUERY_BYTES} bytes.")));
+    }
+    Ok(())
+}
+
 impl Store {
     /// A page of the runs that `reader` may see, newest first.
     pub async fn runs(&self, reader: &Member, query: &RunQuery) -> Result<RunList, Error> {
-        if query.query.as_ref().is_some_and(|text| text.len() > QUERY_BYTES) {
-            return Err(Error::invalid(format!("A search may have at most {QUERY_BYTES} bytes.")));
-        }
-        let limit = match query.limit.unwrap_or(DEFAULT_PAGE_ROWS) {
-            0 => return Err(Error::invalid("The limit must be at least 1.")),
-            limit => limit.min(RUN_PAGE_ROWS),
+        check_query(query.query.as_deref().unwrap_or_default())?;
+        let owner = "(SELECT owner_id FROM machines WHERE id = x.machine_id)";
+        let wanted = Wanted {
+            table: "runs",
+            column: "summary",
+            visible: format!("({owner} = $2 OR {})", readable("x.thread_id")),
+            before: ordinal_cursor(query.cursor.as_deref())?,
+            limit: page_rows(query.limit, DEFAULT_PAGE_ROWS, RUN_PAGE_ROWS)?,
         };
-        let before = query.cursor.as_deref().map_or(Ok(i64::MAX), str::parse).map_err(|_| {
-            Error::invalid("The cursor is not one that this list gave out.")
-                .with_hint("Pass the nextCursor of the page before, or none for the first page.")
-        })?;
+        let ways = terms::wanted(&reader.workspace_id, query);
+        let (rows, next_cursor) = self.page(reader, ways, &wanted).await?;
+        let runs = rows.iter().map(|row| row.json("found")).collect::<Result<_, _>>()?;
+        Ok(RunList { runs, next_cursor })
+    }
 
+    /// A page of the messages that `reader` may see, newest first.
+    pub async fn search_messages(
+        &self,
+        reader: &Member,
+        search: &PostSearch,
+    ) -> Result<FoundPosts, Error> {
+        check_query(&search.query)?;
+        let wanted = Wanted {
+            table: "messages",
+            column: "id",
+            visible: readable("x.channel_id"),
+            before: ordinal_cursor(search.cursor.as_deref())?,
+            limit: page_rows(search.limit, DEFAULT_PAGE_ROWS, PAGE_ROWS)?,
+        };
+        let ways = Vec::from_iter(terms::wanted_of_message(&reader.workspace_id, &search.query));
+        let (rows, next_cursor) = self.page(reader, ways, &wanted).await?;
+        let mut messages = Vec::new();
+        for row in rows {
+            let id = row.get("found")?;
+            messages.extend(self.message(&reader.workspace_id, &id, reader.id.as_str()).await?);
+        }
+        Ok(FoundPosts { messages, next_cursor })
+    }
+
+    /// What has every term of one of `ways`, and the cursor that follows.
+    async fn page(
+        &self,
+        reader: &Member,
+        ways: Vec<Vec<i64>>,
+        wanted: &Wanted,
+    ) -> Result<(Vec<Row>, Option<String>), Error> {
         let mut found = BTreeMap::new();
-        for terms in terms::wanted(&reader.workspace_id, query) {
-            let terms = self.rarest_first(terms, before).await?;
-            for row in self.matches(reader, &terms, before, i64::from(limit) + 1).await? {
+        for terms in ways {
+            let terms = self.rarest_first(terms, wanted.before).await?;
+            for row in self.matches(reader, &terms, wanted).await? {
                 found.insert(row.get::<i64>("ordinal")?, row);
             }
         }
-        let page: Vec<_> = found.iter().rev().take(limit as usize).collect();
-        let last = page.last().filter(|_| found.len() > page.len());
-        Ok(RunList {
-            next_cursor: last.map(|(ordinal, _)| ordinal.to_string()),
-            runs: page.iter().map(|(_, row)| row.json("summary")).collect::<Result<_, _>>()?,
-        })
+        let has_more = found.len() > wanted.limit;
+        let (ordinals, rows): (Vec<_>, _) = found.into_iter().rev().take(wanted.limit).unzip();
+        Ok((rows, ordinals.last().filter(|_| has_more).map(i64::to_string)))
     }
 
-    /// The further back a term's 64th run lies, the rarer it is; without one it is rarest.
+    /// The further back a term's 64th match lies, the rarer it is; without one it is rarest.
     async fn rarest_first(&self, terms: Vec<i64>, before: i64) -> Result<Vec<i64>, Error> {
         if terms.len() == 1 {
             return Ok(terms);
         }
-        let query = "SELECT ordinal FROM run_terms WHERE term = $1 AND ordinal < $2
+        let query = "SELECT ordinal FROM terms WHERE term = $1 AND ordinal < $2
                      ORDER BY ordinal DESC LIMIT 1 OFFSET 63";
         let mut ranked = Vec::new();
         for term in terms {
@@ -69,26 +120,24 @@ impl Store {
         &self,
         reader: &Member,
         terms: &[i64],
-        before: i64,
-        limit: i64,
+        wanted: &Wanted,
     ) -> Result<Vec<Row>, Error> {
+        let Wanted { table, column, visible, before, limit } = wanted;
         // Subqueries that give one value stay lookups; a join would let the planner scan instead.
-        let run = "FROM runs WHERE workspace_id = $1 AND ordinal = t.ordinal";
+        let row = format!("FROM {table} x WHERE x.workspace_id = $1 AND x.ordinal = t.ordinal");
         let others = (1..terms.len()).map(|index| {
             let term = 6 + index;
-            format!(
-                "(SELECT 1 FROM run_terms WHERE term = ${term} AND ordinal = t.ordinal) = 1 AND "
-            )
+            format!("(SELECT 1 FROM terms WHERE term = ${term} AND ordinal = t.ordinal) = 1 AND ")
         });
         let query = format!(
-            "SELECT t.ordinal, (SELECT summary {run}) AS summary FROM run_terms t
-             WHERE t.term = $6 AND t.ordinal < $4 AND {}(SELECT 1 {run} AND {VISIBLE}) = 1
+            "SELECT t.ordinal, (SELECT {column} {row}) AS found FROM terms t
+             WHERE t.term = $6 AND t.ordinal < $4 AND {}(SELECT 1 {row} AND {visible}) = 1
              ORDER BY t.ordinal DESC LIMIT $5",
             String::from_iter(others)
         );
-        let sees_all = i64::from(reader.role.administers());
+        let (sees_all, limit) = (reader.role.administers(), *limit as u64 + 1);
         let mut params: Vec<&dyn Param> =
-            vec![&reader.workspace_id, &reader.id, &sees_all, &before, &limit];
+            vec![&reader.workspace_id, &reader.id, &sees_all, before, &limit];
         params.extend(terms.iter().map(|term| term as &dyn Param));
         self.database.rows(&query, &params).await
     }
@@ -105,19 +154,27 @@ impl Write {
         let had = old.map(|old| terms::changing(&self.workspace, old)).unwrap_or_default();
         let has = terms::changing(&self.workspace, run);
         for term in had.difference(&has) {
-            let delete = "DELETE FROM run_terms WHERE term = $1 AND ordinal = $2";
+            let delete = "DELETE FROM terms WHERE term = $1 AND ordinal = $2";
             self.sql.execute(delete, &[term, &ordinal]).await?;
         }
         let mut added = &has - &had;
         if old.is_none() {
             added.extend(terms::lasting(&self.workspace, run));
         }
+        self.add_terms(ordinal, added).await
+    }
+
+    pub async fn index_message(&mut self, ordinal: u64, text: &str) -> Result<(), Error> {
+        self.add_terms(ordinal.cast_signed(), terms::of_message(&self.workspace, text)).await
+    }
+
+    async fn add_terms(&mut self, ordinal: i64, added: BTreeSet<i64>) -> Result<(), Error> {
         if added.is_empty() {
             return Ok(());
         }
         let rows: Vec<_> = added.iter().map(|term| format!("({term},{ordinal})")).collect();
         let rows = rows.join(",");
-        let insert = "INSERT INTO run_terms (term, ordinal) VALUES";
+        let insert = "INSERT INTO terms (term, ordinal) VALUES";
         self.sql.script(format!("{insert} {rows} ON CONFLICT DO NOTHING")).await
     }
 }

@@ -1,16 +1,16 @@
-//! What a run can be found by. Words, starts of words, names and filters are all terms, so any
-//! list of runs is "those that have every one of these terms".
+//! What a run or a message can be found by. Words, starts of words, names and filters are all terms, so any
+//! list is "those that have every one of these terms".
 //!
 //! Terms are stored: changing how one is made needs a migration that rebuilds the index.
 
 use std::collections::{BTreeSet, HashSet};
 
-use muster_protocol::{ProjectId, Run, RunQuery, WorkspaceId};
+use muster_protocol::{ChannelId, ProjectId, Run, RunQuery, WorkspaceId};
 
 use super::words::{fold, starts, words};
 
-/// The different words of one task that can be searched for.
-const TASK_WORDS: usize = 5000;
+/// The different words of one task or message that can be searched for.
+const TEXT_WORDS: usize = 5000;
 /// The different words of one query that count.
 const QUERY_WORDS: usize = 16;
 /// A shorter start of a run's id would match runs by chance.
@@ -18,12 +18,19 @@ const ID_START_BYTES: usize = 4;
 const ID_PREFIX: &str = "run_";
 
 #[derive(Clone, Copy)]
+enum Source {
+    Task,
+    Message,
+}
+
+#[derive(Clone, Copy)]
 enum Term<'a> {
-    Project(&'a ProjectId),
+    Project(Option<&'a ProjectId>),
+    Thread(&'a ChannelId),
     Archived(bool),
     Active(bool),
-    Word(&'a str),
-    WordStart(&'a str),
+    Word(Source, &'a str),
+    WordStart(Source, &'a str),
     /// The start of an id or a branch.
     Name(&'a str),
     Any,
@@ -34,11 +41,14 @@ impl Term<'_> {
     fn key(self, workspace: &WorkspaceId) -> i64 {
         let flag = |set| if set { "1" } else { "0" };
         let (tag, text) = match self {
-            Self::Project(id) => (":p:", id.as_str()),
+            Self::Project(id) => (":p:", id.map_or("", ProjectId::as_str)),
+            Self::Thread(id) => (":t:", id.as_str()),
             Self::Archived(set) => (":x:", flag(set)),
             Self::Active(set) => (":a:", flag(set)),
-            Self::Word(word) => (":w:", word),
-            Self::WordStart(start) => (":s:", start),
+            Self::Word(Source::Task, word) => (":w:", word),
+            Self::WordStart(Source::Task, start) => (":s:", start),
+            Self::Word(Source::Message, word) => (":W:", word),
+            Self::WordStart(Source::Message, start) => (":S:", start),
             Self::Name(start) => (":n:", start),
             Self::Any => (":*:", ""),
         };
@@ -48,15 +58,39 @@ impl Term<'_> {
     }
 }
 
+fn held(source: Source, words: &[String]) -> Vec<Term<'_>> {
+    let (mut seen, mut terms) = (HashSet::new(), Vec::new());
+    for word in words.iter().filter(|word| seen.insert(*word)).take(TEXT_WORDS) {
+        terms.push(Term::Word(source, word));
+        terms.extend(starts(word).map(|start| Term::WordStart(source, start)));
+    }
+    terms
+}
+
+fn sought(source: Source, words: &[String]) -> Option<Vec<Term<'_>>> {
+    let (last, others) = words.split_last()?;
+    let mut seen = HashSet::new();
+    let whole = others.iter().filter(|word| seen.insert(*word)).take(QUERY_WORDS - 1);
+    Some(
+        whole.map(|word| Term::Word(source, word)).chain([Term::WordStart(source, last)]).collect(),
+    )
+}
+
+pub(super) fn of_message(workspace: &WorkspaceId, text: &str) -> BTreeSet<i64> {
+    held(Source::Message, &words(text)).into_iter().map(|term| term.key(workspace)).collect()
+}
+
+/// None for a query without words, which matches nothing.
+pub(super) fn wanted_of_message(workspace: &WorkspaceId, query: &str) -> Option<Vec<i64>> {
+    let words = words(query);
+    Some(sought(Source::Message, &words)?.into_iter().map(|term| term.key(workspace)).collect())
+}
+
 /// The terms that a run keeps for good.
 pub(super) fn lasting(workspace: &WorkspaceId, run: &Run) -> BTreeSet<i64> {
     let words = words(&run.task);
-    let mut seen = HashSet::new();
-    let mut terms = vec![Term::Any, Term::Project(&run.project_id)];
-    for word in words.iter().filter(|word| seen.insert(*word)).take(TASK_WORDS) {
-        terms.push(Term::Word(word));
-        terms.extend(starts(word).map(Term::WordStart));
-    }
+    let mut terms = held(Source::Task, &words);
+    terms.extend([Term::Any, Term::Thread(&run.thread_id), Term::Project(run.project_id.as_ref())]);
     let id = fold(run.id.as_str());
     for start in starts(&id).filter(|start| start.len() >= ID_PREFIX.len() + ID_START_BYTES) {
         terms.extend([Term::Name(start), Term::Name(&start[ID_PREFIX.len()..])]);
@@ -81,7 +115,9 @@ pub(super) fn changing(workspace: &WorkspaceId, run: &Run) -> BTreeSet<i64> {
 /// The ways to match a query. A run matches when it has every term of one of them.
 pub(super) fn wanted(workspace: &WorkspaceId, query: &RunQuery) -> Vec<Vec<i64>> {
     let filters = [
-        query.project_id.as_ref().map(Term::Project),
+        query.project_id.as_ref().map(|id| Term::Project(Some(id))),
+        query.without_project.filter(|&only| only).map(|_| Term::Project(None)),
+        query.thread_id.as_ref().map(Term::Thread),
         query.archived.map(Term::Archived),
         query.active.filter(|&only| only).map(Term::Active),
     ];
@@ -95,13 +131,7 @@ pub(super) fn wanted(workspace: &WorkspaceId, query: &RunQuery) -> Vec<Vec<i64>>
         return vec![with_filters(if is_filtered { &[] } else { &[Term::Any] })];
     }
     let mut ways = Vec::new();
-    if let Some((last, others)) = words(text).split_last() {
-        let mut seen = HashSet::new();
-        let whole = others.iter().filter(|word| seen.insert(*word)).take(QUERY_WORDS - 1);
-        let terms: Vec<_> =
-            whole.map(|word| Term::Word(word)).chain([Term::WordStart(last)]).collect();
-        ways.push(with_filters(&terms));
-    }
+    ways.extend(sought(Source::Task, &words(text)).map(|terms| with_filters(&terms)));
     if !text.contains(char::is_whitespace) {
         ways.push(with_filters(&[Term::Name(&fold(text))]));
     }

@@ -1,26 +1,20 @@
 //! Reading a change, and marking what has been read. The machine answers all of it.
 
-use axum::{
-    Extension, Json,
-    response::{IntoResponse, Response},
-};
+use axum::{Json, response::Response};
 use muster_protocol::{
-    Change, Comparison, DiffFormat, DiffQuery, Error, ErrorCode, FileDiff, FileList, FileListQuery,
-    FindQuery, FoundLines, NewMarks, ReviewChoices, ReviewFingerprint, ReviewSnapshot, ReviewView,
+    Change, Comparison, DiffQuery, Error, ErrorCode, FileDiff, FileList, FileListQuery, FindQuery,
+    FoundLines, NewMarks, ReviewChoices, ReviewFingerprint, ReviewSnapshot, ReviewView,
     VersionQuery, ViewQuery, ViewedMarks,
     limit::MARKED_PATHS,
-    link::{
-        FindLines, MarkViewed, ReadChoices, ReadDiff, ReadFiles, ReadFingerprint, ReadMarks,
-        ReadPatch, ReadSnapshot, ReadVersion, ReadView,
-    },
+    link::{FindLines, MarkViewed, ReadChoices, ReadFingerprint, ReadMarks, ReadVersion, ReadView},
 };
 use muster_store::Audience;
 use utoipa_axum::routes;
 
 use super::Reader;
 use crate::{
-    access::{Action, Standing, require},
-    http::{Answer, Body, Params, Routes, file_bytes, patch_bytes},
+    access::Action,
+    http::{Answer, Body, Params, Routes, file_bytes},
 };
 
 /// Room for the most paths that one request may mark.
@@ -28,22 +22,22 @@ const MARKS_BYTES: usize = 4 << 20;
 
 pub(super) fn routes() -> Routes {
     Routes::default()
-        .relayed(Action::ReadProject, routes!(get_review_snapshot))
-        .relayed(Action::ReadProject, routes!(get_review_fingerprint))
-        .relayed(Action::ReadProject, routes!(get_review_view))
-        .relayed(Action::ReadProject, routes!(list_review_files))
-        .relayed(Action::ReadProject, routes!(get_review_diff))
-        .relayed(Action::ReadProject, routes!(get_review_version))
-        .relayed(Action::ReadProject, routes!(find_review_lines))
-        .relayed(Action::ReadProject, routes!(get_review_choices))
-        .relayed(Action::ReadProject, routes!(get_viewed_marks, mark_viewed))
+        .relayed(Action::Read, routes!(get_review_snapshot))
+        .relayed(Action::Read, routes!(get_review_fingerprint))
+        .relayed(Action::Read, routes!(get_review_view))
+        .relayed(Action::Read, routes!(list_review_files))
+        .relayed(Action::Read, routes!(get_review_diff))
+        .relayed(Action::Read, routes!(get_review_version))
+        .relayed(Action::Read, routes!(find_review_lines))
+        .relayed(Action::Read, routes!(get_review_choices))
+        .relayed(Action::Read, routes!(get_viewed_marks, mark_viewed))
 }
 
 /// What a review compares, and its totals
 #[utoipa::path(get, path = "/reviews/{reviewId}/snapshot", params(Comparison),
     responses((status = 200, body = ReviewSnapshot)))]
 async fn get_review_snapshot(reader: Reader) -> Answer<Json<ReviewSnapshot>> {
-    Ok(Json(reader.ask(|reading| ReadSnapshot { reading }).await?))
+    reader.snapshot().await
 }
 
 /// A value that changes when what the review shows changes
@@ -70,7 +64,7 @@ async fn list_review_files(
     reader: Reader,
     Params(query): Params<FileListQuery>,
 ) -> Answer<Json<FileList>> {
-    Ok(Json(reader.ask(|reading| ReadFiles { reading, query }).await?))
+    reader.files(query).await
 }
 
 /// One file's diff
@@ -79,15 +73,7 @@ async fn list_review_files(
 #[utoipa::path(get, path = "/reviews/{reviewId}/diff", params(Comparison, DiffQuery),
     responses((status = 200, content((FileDiff = "application/json"), ("text/plain")))))]
 async fn get_review_diff(reader: Reader, Params(query): Params<DiffQuery>) -> Answer<Response> {
-    let path = query.path.clone();
-    Ok(match query.format.unwrap_or_default() {
-        DiffFormat::Json => {
-            Json(reader.ask(|reading| ReadDiff { reading, path }).await?).into_response()
-        }
-        DiffFormat::Patch => {
-            patch_bytes(&query.path, reader.ask(|reading| ReadPatch { reading, path }).await?)
-        }
-    })
+    reader.diff(query).await
 }
 
 /// The bytes of one side of a changed file
@@ -113,14 +99,10 @@ async fn find_review_lines(
 
 /// The refs, commits and turns that can be compared
 ///
-/// Only for the machine's owner.
+/// For anybody but the machine's owner, only what the review's own base and head reach.
 #[utoipa::path(get, path = "/reviews/{reviewId}/choices", params(Comparison),
     responses((status = 200, body = ReviewChoices)))]
-async fn get_review_choices(
-    reader: Reader,
-    Extension(standing): Extension<Standing>,
-) -> Answer<Json<ReviewChoices>> {
-    require(Action::UseMachine, standing, "review")?;
+async fn get_review_choices(reader: Reader) -> Answer<Json<ReviewChoices>> {
     Ok(Json(reader.ask(|reading| ReadChoices { reading }).await?))
 }
 
@@ -147,8 +129,8 @@ async fn mark_viewed(
             .into());
     }
     let marked = reader.ask(|reading| MarkViewed { reading, marks }).await?;
-    let Reader { hub, caller, review, .. } = reader;
+    let Reader { hub, member, review, .. } = reader;
     let change = Change::Viewed { review_id: review.id };
-    hub.store.announce(&review.workspace_id, Audience::Member(caller.member.id), change);
+    hub.store.announce(&review.workspace_id, Audience::Member(member), change);
     Ok(Json(marked))
 }

@@ -8,11 +8,11 @@ use axum::{
 };
 use muster_protocol::{
     Comment, CommentChange, CommentId, CommentList, Comparison, Error, ErrorBody, ErrorCode,
-    NewComment, NewReply, Place, PlaceState, Remark, Spot,
+    NewComment, NewReply, Place, PlaceState, Remark, Spot, is_secret_name,
     limit::{REMARK_BYTES, check_text},
     link::{AnchorComment, PlaceAnchors},
 };
-use muster_store::ReviewRecord;
+use muster_store::{Actor, ReviewRecord};
 use serde::Deserialize;
 use utoipa_axum::routes;
 
@@ -25,39 +25,39 @@ use crate::{
 
 pub(super) fn routes() -> Routes {
     Routes::default()
-        .relayed(Action::ReadProject, routes!(list_comments))
+        .relayed(Action::Read, routes!(list_comments))
         .relayed(Action::Comment, routes!(add_comment))
         .answered(Action::Comment, routes!(add_reply))
         .answered(Action::Comment, routes!(change_comment, delete_comment))
 }
 
-/// Leaves the comments without a place if the machine cannot say, unless the reason is that the
-/// reader's state is no longer kept.
-pub(super) async fn place(
-    reader: &Reader,
-    mut comments: Vec<Comment>,
-) -> Result<CommentList, Error> {
-    if comments.is_empty() {
-        return Ok(CommentList { fingerprint: None, comments });
-    }
-    let anchors = comments.iter().map(|comment| comment.anchor.clone()).collect();
-    let fingerprint = match reader.ask(|reading| PlaceAnchors { reading, anchors }).await {
-        Ok(placed) => {
-            for (comment, place) in comments.iter_mut().zip(placed.places) {
-                comment.place = Some(place);
+impl Reader {
+    /// Leaves the comments without a place if the machine cannot say, unless the reason is that the
+    /// reader's state is no longer kept. A guest gets none that quotes a file named like a secret.
+    pub async fn place(&self, mut comments: Vec<Comment>) -> Result<CommentList, Error> {
+        comments.retain(|it| !self.is_guest() || !is_secret_name(it.anchor.spot.path.as_ref()));
+        if comments.is_empty() {
+            return Ok(CommentList { fingerprint: None, comments });
+        }
+        let anchors = comments.iter().map(|comment| comment.anchor.clone()).collect();
+        let fingerprint = match self.ask(|reading| PlaceAnchors { reading, anchors }).await {
+            Ok(placed) => {
+                for (comment, place) in comments.iter_mut().zip(placed.places) {
+                    comment.place = Some(place);
+                }
+                Some(placed.fingerprint)
             }
-            Some(placed.fingerprint)
-        }
-        Err(error) if error.code == ErrorCode::Conflict => return Err(error),
-        Err(error) => {
-            tracing::info!(%error, review = %reader.review.id, "could not place comments");
-            None
-        }
-    };
-    Ok(CommentList { fingerprint, comments })
+            Err(error) if error.code == ErrorCode::Conflict => return Err(error),
+            Err(error) => {
+                tracing::info!(%error, review = %self.review.id, "could not place comments");
+                None
+            }
+        };
+        Ok(CommentList { fingerprint, comments })
+    }
 }
 
-fn check_remark(text: &str) -> Result<(), Error> {
+pub(crate) fn check_remark(text: &str) -> Result<(), Error> {
     if text.len() > REMARK_BYTES {
         let message =
             format!("The comment is longer than the limit of {} KiB.", REMARK_BYTES >> 10);
@@ -85,7 +85,7 @@ fn spot(new: &NewComment) -> Result<Spot, Error> {
     responses((status = 200, body = CommentList)))]
 async fn list_comments(reader: Reader) -> Answer<Json<CommentList>> {
     let comments = reader.hub.store.comments(&reader.review).await?;
-    Ok(Json(place(&reader, comments).await?))
+    Ok(Json(reader.place(comments).await?))
 }
 
 /// Comment on a file, a line or a range of lines
@@ -93,11 +93,15 @@ async fn list_comments(reader: Reader) -> Answer<Json<CommentList>> {
 /// Pass the `fingerprint` that was read, so that the lines are the ones that were seen.
 #[utoipa::path(post, path = "/reviews/{reviewId}/comments", params(Comparison),
     request_body = NewComment, responses((status = 200, body = Comment)))]
-async fn add_comment(reader: Reader, Body(new): Body<NewComment>) -> Answer<Json<Comment>> {
+async fn add_comment(
+    Extension(caller): Extension<Caller>,
+    reader: Reader,
+    Body(new): Body<NewComment>,
+) -> Answer<Json<Comment>> {
     check_remark(&new.text)?;
     let spot = spot(&new)?;
     let anchor = reader.ask(|reading| AnchorComment { reading, spot: spot.clone() }).await?;
-    let Reader { hub, caller, review, .. } = reader;
+    let Reader { hub, review, .. } = reader;
     let comment = hub.store.add_comment(&review, &caller.member, anchor, new.text).await?;
     Ok(Json(Comment { place: Some(Place { state: PlaceState::Current, spot }), ..comment }))
 }
@@ -119,13 +123,13 @@ impl CommentPath {
     request_body = NewReply, responses((status = 200, body = Remark)))]
 async fn add_reply(
     State(hub): State<Hub>,
-    Extension(caller): Extension<Caller>,
+    Extension(author): Extension<Actor>,
     Extension(review): Extension<ReviewRecord>,
     path: Path<CommentPath>,
     Body(new): Body<NewReply>,
 ) -> Answer<Json<Remark>> {
     check_remark(&new.text)?;
-    Ok(Json(hub.store.add_reply(&review, &caller.member, &path.id()?, new.text).await?))
+    Ok(Json(hub.store.add_reply(&review, &author, &path.id()?, new.text, None).await?))
 }
 
 /// Edit a comment or a reply, or resolve or reopen a comment
@@ -140,10 +144,8 @@ async fn change_comment(
 ) -> Answer<StatusCode> {
     let remark = hub.store.remark(&review, &path.id()?).await?;
     if let Some(text) = &change.text {
-        if remark.author_id != caller.member.id {
-            return Err(
-                Error::new(ErrorCode::Forbidden, "Only its author may edit a comment.").into()
-            );
+        if remark.author_id != caller.member.id || remark.is_by_agent {
+            return Err(Error::forbidden("Only its author may edit a comment.").into());
         }
         check_remark(text)?;
     }
@@ -168,7 +170,7 @@ async fn delete_comment(
     path: Path<CommentPath>,
 ) -> Answer<StatusCode> {
     let remark = hub.store.remark(&review, &path.id()?).await?;
-    let only_by = match require(Action::Moderate, standing, "review") {
+    let only_by = match require(Action::Maintain, standing, "review") {
         Ok(()) => None,
         Err(_) if remark.author_id == caller.member.id => Some(&remark.author_id),
         Err(refusal) => return Err(refusal.into()),

@@ -1,23 +1,20 @@
 //! Reading a folder that is reviewed as plain files.
 
 use axum::{Json, response::Response};
-use muster_protocol::{
-    DirectoryListing, EntryQuery, FileVersion,
-    link::{ReadBytes, ReadFile, ReadTree},
-};
+use muster_protocol::{DirectoryListing, EntryQuery, FileVersion, link::ReadFile};
 use utoipa_axum::routes;
 
 use super::Reader;
 use crate::{
     access::Action,
-    http::{Answer, Params, Routes, file_bytes},
+    http::{Answer, Params, Routes},
 };
 
 pub(super) fn routes() -> Routes {
     Routes::default()
-        .relayed(Action::ReadProject, routes!(list_review_entries))
-        .relayed(Action::ReadProject, routes!(read_review_bytes))
-        .relayed(Action::ReadProject, routes!(get_review_file))
+        .relayed(Action::Read, routes!(list_review_entries))
+        .relayed(Action::Read, routes!(read_review_bytes))
+        .relayed(Action::Read, routes!(get_review_file))
 }
 
 /// The entries of a folder in a directory
@@ -27,17 +24,14 @@ async fn list_review_entries(
     reader: Reader,
     Params(query): Params<EntryQuery>,
 ) -> Answer<Json<DirectoryListing>> {
-    let path = query.path.unwrap_or_default();
-    Ok(Json(reader.ask(|reading| ReadTree { reading, path }).await?))
+    reader.tree(query).await
 }
 
 /// The bytes of a file in a directory
 #[utoipa::path(get, path = "/reviews/{reviewId}/read", params(EntryQuery),
     responses((status = 200, content(("application/octet-stream"), ("image/*")))))]
 async fn read_review_bytes(reader: Reader, Params(query): Params<EntryQuery>) -> Answer<Response> {
-    let path = query.path.unwrap_or_default();
-    let bytes = reader.ask(|reading| ReadBytes { reading, path: path.clone() }).await?;
-    Ok(file_bytes(&path, bytes))
+    reader.bytes(query).await
 }
 
 /// A file in a directory, decoded for reading

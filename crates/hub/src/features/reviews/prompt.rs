@@ -16,7 +16,7 @@ pub(super) fn write(sender: &MemberId, note: Option<&str>, comments: &[Comment])
             "Address these {count} review comments, or say why you disagree with one."
         )),
     }
-    if comments.iter().flat_map(|comment| &comment.remarks).any(|it| it.author_id != *sender) {
+    if comments.iter().flat_map(|comment| &comment.remarks).any(|it| !is_by(sender, it)) {
         blocks.push(OTHERS.to_owned());
     }
     for (number, comment) in (1..).zip(comments) {
@@ -63,8 +63,12 @@ fn location(Spot { path, line, end_line, .. }: &Spot) -> String {
     }
 }
 
+fn is_by(sender: &MemberId, remark: &Remark) -> bool {
+    remark.author_id == *sender && remark.agent_id.is_none()
+}
+
 fn words(sender: &MemberId, remark: &Remark) -> String {
-    if remark.author_id != *sender {
+    if !is_by(sender, remark) {
         return format!("{} wrote:\n\n{}", code(&remark.author), fence(&remark.text));
     }
     // A quotation keeps its Markdown, and ends whatever that leaves open.

@@ -45,14 +45,38 @@ pub(crate) async fn link(
             .with_hint("Pass a path such as /settings.")
     })?;
     let expires_at = Timestamp::now().plus(LINK_LIFETIME);
-    let code =
-        mint(hub, member, CredentialKind::SignInCode, "Sign-in link", Some(expires_at)).await?;
+    let kind = CredentialKind::SignInCode;
+    let code = mint(hub, (member, None), kind, "Sign-in link", Some(LINK_LIFETIME)).await?;
     let mut query = form_urlencoded::Serializer::new(String::new());
     query.append_pair("code", &code.token);
     if page != "/" {
         query.append_pair("next", &page);
     }
     Ok(SignInLink { url: format!("{}/sign-in?{}", hub.url(), query.finish()), expires_at })
+}
+
+/// The header that signs a browser in.
+pub(super) async fn open_session(
+    hub: &Hub,
+    headers: &HeaderMap,
+    member: &Member,
+) -> Result<[(HeaderName, String); 1], Error> {
+    let (kind, name) = (CredentialKind::Cookie, browser_name(headers));
+    let secret = mint(hub, (member, None), kind, &name, Some(COOKIE_LIFETIME)).await?;
+    Ok(set_cookie(hub, headers, &secret.token, COOKIE_LIFETIME))
+}
+
+/// Enough for a person to tell their sessions apart. Browsers name each other, so order matters.
+fn browser_name(headers: &HeaderMap) -> String {
+    let agent = headers.get(header::USER_AGENT).and_then(|it| it.to_str().ok()).unwrap_or_default();
+    let browsers =
+        [("Edg", "Edge"), ("Firefox", "Firefox"), ("Chrome", "Chrome"), ("Safari", "Safari")];
+    let browser =
+        browsers.iter().find(|(mark, _)| agent.contains(mark)).map_or("Browser", |it| it.1);
+    let system = ["Android", "iPhone", "iPad", "Windows", "Mac", "Linux"]
+        .into_iter()
+        .find(|it| agent.contains(it));
+    system.map_or_else(|| browser.to_owned(), |system| format!("{browser} on {system}"))
 }
 
 fn set_cookie(
@@ -90,11 +114,8 @@ async fn sign_in(
     else {
         return Ok(Redirect::to("/?signIn=expired").into_response());
     };
-    let expires_at = Timestamp::now().plus(COOKIE_LIFETIME);
-    let secret =
-        mint(&hub, &code.member, CredentialKind::Cookie, "Browser", Some(expires_at)).await?;
     let page = query.next.and_then(|next| hub.site.page(&next));
-    let cookie = set_cookie(&hub, &headers, &secret.token, COOKIE_LIFETIME);
+    let cookie = open_session(&hub, &headers, &code.member).await?;
     Ok((cookie, Redirect::to(page.as_deref().unwrap_or("/"))).into_response())
 }
 

@@ -1,5 +1,8 @@
 //! Machines. Every member sees that one exists; only its owner sees anything on it.
 
+mod enrolment;
+mod socket;
+
 use axum::{
     Extension, Json,
     extract::{Path, State},
@@ -9,13 +12,13 @@ use muster_protocol::{
     MachineSettings, ModelList, ProviderList, ProviderQuery,
     link::{Diagnose, GetSettings, ListFolders, ListModels, ListProviders, PutSettings},
 };
-use muster_store::MachineRecord;
+use muster_store::{Audience, MachineRecord};
 use serde::Deserialize;
 use utoipa_axum::routes;
 
 use crate::{
     Hub,
-    access::{Action, Caller, require},
+    access::{Action, Audit, Caller, require},
     http::{Answer, Body, Params, Routes},
 };
 
@@ -27,6 +30,9 @@ pub(super) fn routes() -> Routes {
         .relayed(Action::UseMachine, routes!(list_models))
         .relayed(Action::UseMachine, routes!(get_settings, put_settings))
         .relayed(Action::UseMachine, routes!(get_diagnosis))
+        .merge(enrolment::routes())
+        .in_workspace()
+        .merge(socket::routes())
 }
 
 /// The caller's machines: the hub's own first, then those that are online.
@@ -49,14 +55,14 @@ pub(super) async fn own_machine(
     let Some(id) = named else {
         return own_machines(hub, caller).await?.into_iter().next().ok_or_else(|| {
             Error::new(ErrorCode::MachineOffline, "No machine of yours is linked to this hub.")
-                .with_hint("Start Muster with its daemon on the machine that has the repository.")
+                .with_hint("Add one under Settings, and run `muster daemon` on it.")
         });
     };
-    let machine = hub.store.machine(caller.workspace(), id).await?;
+    let machine = hub.store.machine(caller.workspace(), id).await?.filter(|it| !it.removed);
     let machine = machine.ok_or_else(|| Error::not_found("There is no such machine."))?;
     require(
         Action::UseMachine,
-        caller.standing(hub, Some(&machine.owner_id), None).await?,
+        caller.standing(hub, Some(&machine.owner_id), &Audience::Workspace).await?,
         "machine",
     )?;
     Ok(machine)
@@ -69,7 +75,8 @@ async fn list_machines(
     Extension(caller): Extension<Caller>,
 ) -> Answer<Json<MachineList>> {
     let machines = hub.store.machines(caller.workspace()).await?.into_iter().map(|machine| {
-        Machine { online: hub.links.is_online(&machine.id), id: machine.id, name: machine.name }
+        let MachineRecord { id, name, owner_id, version, .. } = machine;
+        Machine { online: hub.links.is_online(&id), id, name, owner_id, version }
     });
     Ok(Json(MachineList { machines: machines.collect() }))
 }
@@ -125,14 +132,30 @@ async fn get_settings(
 }
 
 /// Replace the machine's settings
+///
+/// A folder is added, and the trust ceiling raised, only on the machine itself.
 #[utoipa::path(put, path = "/machines/{machineId}/settings", request_body = MachineSettings,
     responses((status = 200, body = MachineSettings)))]
 async fn put_settings(
     State(hub): State<Hub>,
+    Extension(caller): Extension<Caller>,
     Extension(machine): Extension<MachineRecord>,
     Body(settings): Body<MachineSettings>,
-) -> Answer<Json<MachineSettings>> {
-    Ok(Json(hub.links.ask(&machine, PutSettings { settings }).await?))
+) -> Answer<(Audit, Json<MachineSettings>)> {
+    let _turn = hub.links.settings_turn(&machine.id).await;
+    let put = PutSettings { settings, allow: caller.is_at(&hub, &machine) };
+    let settings = hub.links.ask(&machine, put).await?;
+    let mut granted = hub.store.members(caller.workspace()).await?;
+    granted.retain(|member| settings.grants.contains(&member.id));
+    let granted = Vec::from_iter(granted.into_iter().map(|member| member.name)).join(", ");
+    let detail = format!(
+        "changed the settings of {} (allowed folders: {}; trust up to {}; grants: {})",
+        machine.name,
+        settings.roots.len(),
+        settings.trust_ceiling.as_str(),
+        if granted.is_empty() { "none" } else { &granted }
+    );
+    Ok((Audit::on(&machine.id, detail), Json(settings)))
 }
 
 /// Whether the machine has what runs need

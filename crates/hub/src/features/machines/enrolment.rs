@@ -1,0 +1,125 @@
+//! Adding a machine to the workspace, saying whose words it acts on, and taking it out again.
+
+use axum::{Extension, Json, extract::State};
+use muster_protocol::{
+    Change, EnrolledMachine, Error, MachineId, MachineSettings, NewMachine,
+    link::{GetSettings, PutSettings},
+};
+use muster_store::{CredentialKind, MachineRecord, Member};
+use utoipa_axum::routes;
+
+use crate::{
+    Hub,
+    access::{Action, Audit, Caller},
+    features::people::{Named, tokens::mint},
+    http::{Answer, Body, Routes, check_name},
+};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .answered(Action::UseWorkspace, routes!(add_machine))
+        .answered(Action::UseMachine, routes!(replace_machine_token))
+        .answered(Action::RemoveMachine, routes!(remove_machine))
+        .relayed(Action::UseMachine, routes!(grant_machine, end_machine_grant))
+}
+
+async fn enrol(
+    hub: &Hub,
+    owner: &Member,
+    machine: MachineRecord,
+) -> Result<EnrolledMachine, Error> {
+    let holder = (owner, Some(machine.id.as_str()));
+    let token = mint(hub, holder, CredentialKind::Bearer, &machine.name, None).await?.token;
+    Ok(EnrolledMachine { id: machine.id, token })
+}
+
+fn check_is_enrolled(hub: &Hub, machine: &MachineRecord) -> Result<(), Error> {
+    if hub.links.local_machine().is_some_and(|local| local.id == machine.id) {
+        return Err(Error::conflict("This machine's daemon is part of the hub.")
+            .with_hint("To do without it, start the hub with --no-daemon."));
+    }
+    Ok(())
+}
+
+/// Add a machine of the caller's
+#[utoipa::path(post, path = "/machines", request_body = NewMachine,
+    responses((status = 200, body = EnrolledMachine)))]
+async fn add_machine(
+    State(hub): State<Hub>,
+    Extension(caller): Extension<Caller>,
+    Body(new): Body<NewMachine>,
+) -> Answer<(Audit, Json<EnrolledMachine>)> {
+    let name = check_name("A machine's name", &new.name)?;
+    let machine = hub.store.register_machine(&caller.member, &MachineId::generate(), name).await?;
+    hub.store.log(caller.workspace(), Change::Machines).await?;
+    let audit = Audit::on(&machine.id, format!("added the machine {name}"));
+    Ok((audit, Json(enrol(&hub, &caller.member, machine).await?)))
+}
+
+/// Give a machine a new token in place of its old one
+#[utoipa::path(post, path = "/machines/{machineId}/tokens",
+    responses((status = 200, body = EnrolledMachine)))]
+async fn replace_machine_token(
+    State(hub): State<Hub>,
+    Extension(caller): Extension<Caller>,
+    Extension(machine): Extension<MachineRecord>,
+) -> Answer<(Audit, Json<EnrolledMachine>)> {
+    check_is_enrolled(&hub, &machine)?;
+    hub.store.unbind_machine(&machine).await?;
+    hub.revocations.send_replace(());
+    let audit = Audit::on(&machine.id, format!("gave the machine {} a new token", machine.name));
+    Ok((audit, Json(enrol(&hub, &caller.member, machine).await?)))
+}
+
+/// Remove a machine, with its agents and its repositories
+///
+/// Its link closes at once. Nothing on it is touched, and the summaries of its runs stay.
+#[utoipa::path(delete, path = "/machines/{machineId}", responses((status = 204)))]
+async fn remove_machine(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+) -> Answer<Audit> {
+    check_is_enrolled(&hub, &machine)?;
+    hub.store.remove_machine(&machine).await?;
+    hub.revocations.send_replace(());
+    Ok(Audit::on(&machine.id, format!("removed the machine {}", machine.name)))
+}
+
+async fn set_grant(
+    hub: &Hub,
+    machine: &MachineRecord,
+    member: &Member,
+    granted: bool,
+) -> Answer<(Audit, Json<MachineSettings>)> {
+    let _turn = hub.links.settings_turn(&machine.id).await;
+    let mut settings = hub.links.ask(machine, GetSettings {}).await?;
+    settings.grants.retain(|id| *id != member.id);
+    settings.grants.extend(granted.then(|| member.id.clone()));
+    let settings = hub.links.ask(machine, PutSettings { settings, allow: false }).await?;
+    hub.store.log(&machine.workspace_id, Change::Machines).await?;
+    let did = if granted { "let" } else { "no longer lets" };
+    let detail = format!("{did} {} put agents to work on {}", member.name, machine.name);
+    Ok((Audit::on(&machine.id, detail), Json(settings)))
+}
+
+/// Let somebody's words start and steer a machine's agents
+#[utoipa::path(put, path = "/machines/{machineId}/grants/{memberId}",
+    responses((status = 200, body = MachineSettings)))]
+async fn grant_machine(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Named(member): Named,
+) -> Answer<(Audit, Json<MachineSettings>)> {
+    set_grant(&hub, &machine, &member, true).await
+}
+
+/// Have somebody's words wait for approval again
+#[utoipa::path(delete, path = "/machines/{machineId}/grants/{memberId}",
+    responses((status = 200, body = MachineSettings)))]
+async fn end_machine_grant(
+    State(hub): State<Hub>,
+    Extension(machine): Extension<MachineRecord>,
+    Named(member): Named,
+) -> Answer<(Audit, Json<MachineSettings>)> {
+    set_grant(&hub, &machine, &member, false).await
+}
