@@ -24,7 +24,7 @@ test("approvals are asked one action at a time", async ({ page, openRun }) => {
   await audit(page, "approval");
   await button(card, "Allow").click();
   await expect(card).toContainText("npm install");
-  await expect(page).toHaveTitle(/^Needs you/);
+  await expect(page).toHaveTitle(/^\(1\) Needs you/);
   await expect(page.getByRole("navigation")).toContainText("1 needs you");
   await button(card, "Allow").click();
   await expect(card).toContainText("npm publish");

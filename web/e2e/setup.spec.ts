@@ -26,8 +26,9 @@ test("signed out, an expired link and unknown places each say what to do", async
   await expect(page.getByRole("heading", { name: "There is no such run" })).toBeVisible();
 
   await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Account" }).click();
   await button(page, "Sign out").click();
-  await expect(page.getByRole("heading")).toHaveText("You are signed out");
+  await expect(page.getByRole("heading")).toHaveText("Sign in to Muster");
 });
 
 test("the first run leads through the picker and an agent to the composer", async ({

@@ -1,7 +1,7 @@
 // A repository in the middle of a change: a branch with two commits, and edits on top of them.
 
 import type { Page } from "@playwright/test";
-import type { Muster } from "./muster";
+import type { Computer } from "./computer";
 
 export const numbered = (name: string, count: number) =>
   Array.from({ length: count }, (_, at) => `const ${name}${at + 1} = ${at + 1};\n`).join("");
@@ -10,7 +10,7 @@ export const PRICES = numbered("price", 300);
 export const CART = "export const items = [];\nexport const total = 0;\n";
 export const TAXED_CART = `${CART}export const tax = 20;\n`;
 
-export function makeShop(muster: Muster) {
+export function makeShop(muster: Computer) {
   const repo = muster.makeRepository("shop", {
     "README.md": "# Shop\n",
     "src/cart.js": CART,

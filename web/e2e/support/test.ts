@@ -8,7 +8,10 @@ import { Muster, type Script } from "./muster";
 export { expect };
 
 interface Fixtures {
+  /** For `muster serve`. */
+  hubFlags: string[];
   muster: Muster;
+  errors: { expected: RegExp[]; watch: (page: Page) => void };
   /** What the browser may log because the test makes a request fail on purpose. */
   expectedErrors: RegExp[];
   /** Signs in and opens a page. */
@@ -20,36 +23,37 @@ interface Fixtures {
 }
 
 export const test = base.extend<Fixtures>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  muster: async ({}, provide, info) => {
-    const muster = new Muster();
+  hubFlags: [[], { option: true }],
+  muster: async ({ hubFlags }, provide, info) => {
+    const muster = new Muster(hubFlags);
     await muster.start();
     await provide(muster);
     if (info.status !== "passed") await info.attach("hub log", { body: muster.log });
     await muster.dispose();
   },
-  expectedErrors: [
+  errors: [
     async ({ page, muster }, provide) => {
       const expected: RegExp[] = [];
       const errors: string[] = [];
-      page.on("pageerror", (error) => errors.push(String(error.stack)));
-      page.on(
-        "console",
-        (message) =>
-          message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`),
-      );
-      page.on(
-        "request",
-        (request) =>
-          request.url().startsWith(muster.url("/")) || errors.push(`Asked for ${request.url()}`),
-      );
-      await provide(expected);
+      function watch(page: Page) {
+        page.on("pageerror", (error) => errors.push(String(error.stack)));
+        page.on("console", (message) => {
+          if (message.type() === "error")
+            errors.push(`${message.text()} ${message.location().url}`);
+        });
+        page.on("request", (request) => {
+          if (!request.url().startsWith(muster.url("/"))) errors.push(`Asked for ${request.url()}`);
+        });
+      }
+      watch(page);
+      await provide({ expected, watch });
       expect(errors.filter((error) => !expected.some((pattern) => pattern.test(error)))).toEqual(
         [],
       );
     },
     { auto: true },
   ],
+  expectedErrors: ({ errors }, provide) => provide(errors.expected),
   visit: ({ page, muster }, provide) =>
     provide(async (path) => void (await page.goto(await muster.signInLink(path)))),
   openRun: ({ muster, visit }, provide) =>
@@ -74,6 +78,25 @@ export const button = (scope: Pick<Page, "getByRole">, name: string | RegExp) =>
 
 export const region = (page: Page, name: string | RegExp) =>
   page.getByRole("region", { name, exact: true });
+
+export const row = (scope: Pick<Page, "getByRole">, name: string) =>
+  scope.getByRole("listitem", { name, exact: true });
+
+export const dialog = (page: Page, name: string | RegExp) => page.getByRole("dialog", { name });
+
+/** Presses a button that asks first, such as `Remove ada`, and answers yes. */
+export async function confirm(page: Page, action: string, answer = action.split(" ")[0] ?? "") {
+  await button(page, action).click();
+  const question = dialog(page, `${action}?`);
+  await button(question, answer).click();
+  await expect(question).toBeHidden();
+}
+
+export async function runCommand(page: Page, words: string) {
+  await page.getByRole("button", { name: "Command palette" }).click();
+  await page.getByRole("combobox", { name: /^Find/ }).fill(words);
+  await page.keyboard.press("Enter");
+}
 
 export const expectStatus = (page: Page, word: string) =>
   expect(page.getByRole("status", { name: "Status" })).toHaveText(word, { timeout: 90_000 });

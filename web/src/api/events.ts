@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "react";
 import { coalesce } from "./coalesce";
+import { blockOf, forgetUnread } from "./conversations";
 import { hub } from "./hub";
 import { meQuery, queryClient, reread } from "./queries";
 import type { Change, Event } from "./schema.gen";
@@ -9,7 +10,27 @@ import type { Change, Event } from "./schema.gen";
 const RETRY_MS = [250, 500, 1000, 2000];
 const SLOWEST_RETRY_MS = 4000;
 const REREAD_PAUSE_MS = 150;
-const STORED_CHANGES = ["run", "runs", "projects", "agents", "machines", "reviews", "comments"];
+const STORED_CHANGES = [
+  "me",
+  "members",
+  "inbox",
+  "agent-review",
+  "run",
+  "runs",
+  "projects",
+  "agents",
+  "machines",
+  "reviews",
+  "comments",
+  "channels",
+  "channel",
+  "messages",
+  "root",
+  "contexts",
+  "tasks",
+  "task",
+  "record",
+];
 
 const transcriptReaders = new Set<{ runId: string; readOn: () => void }>();
 
@@ -29,13 +50,17 @@ function rereadSoon(...queryKey: string[]) {
   rereader();
 }
 
+/** Some events are not stored, so any that came while the socket or a machine was down are lost. */
+function catchUp() {
+  void queryClient.invalidateQueries({ predicate: (query) => query.state.status === "error" });
+  for (const reader of transcriptReaders) reader.readOn();
+  for (const name of ["review", "viewed", "comments"]) rereadSoon(name);
+}
+
 function apply(change: Change) {
   switch (change.type) {
     case "ready":
-      void queryClient.invalidateQueries({ predicate: (query) => query.state.status === "error" });
-      for (const reader of transcriptReaders) reader.readOn();
-      // These events are not stored, so any that came while the socket was down are lost.
-      for (const name of ["review", "viewed"]) rereadSoon(name);
+      catchUp();
       break;
     case "reset":
       for (const name of STORED_CHANGES) rereadSoon(name);
@@ -60,9 +85,42 @@ function apply(change: Change) {
       // "Since I looked" goes by the marks.
       rereadSoon("review", change.reviewId);
       break;
+    case "machines":
+      rereadSoon("machines");
+      catchUp();
+      break;
+    case "members":
+      for (const name of ["members", "me", "projects"]) rereadSoon(name);
+      break;
+    case "agent_review":
+      rereadSoon("agent-review", change.agentId);
+      // A target keeps its review when only its refs change.
+      for (const name of ["reviews", "review"]) rereadSoon(name);
+      break;
+    case "channels":
+      for (const name of ["channels", "channel"]) rereadSoon(name);
+      break;
+    case "message":
+      rereadSoon("messages", change.channelId, String(blockOf(change.seq)));
+      for (const name of ["channel", "root", "record"]) rereadSoon(name, change.channelId);
+      rereadSoon("channels");
+      break;
+    case "read":
+      rereadSoon("channel", change.channelId);
+      rereadSoon("channels");
+      forgetUnread(change.channelId);
+      break;
+    case "contexts":
+      for (const name of ["contexts", "record"]) rereadSoon(name, change.channelId);
+      for (const name of ["reviews", "review"]) rereadSoon(name);
+      break;
+    case "tasks":
+      for (const list of [change.projectId, "all"]) rereadSoon("tasks", list);
+      rereadSoon("task");
+      break;
     case "reviews":
     case "projects":
-    case "machines":
+    case "inbox":
       rereadSoon(change.type);
       break;
     default:

@@ -11,6 +11,7 @@ import type {
   NewAgent,
   NewMerge,
   NewMessage,
+  NewRepository,
   NewRun,
   ProbeDepth,
   paths,
@@ -19,6 +20,7 @@ import type {
 
 export const W = "/api/v1/workspaces/{workspaceId}";
 const MACHINE = `${W}/machines/{machineId}` as const;
+const GRANT = `${MACHINE}/grants/{memberId}` as const;
 const REPOSITORY = `${W}/repositories/{repositoryId}` as const;
 const RUN = `${W}/runs/{runId}` as const;
 
@@ -55,8 +57,10 @@ export const hub = {
   },
 
   projects: () => answer(client.GET(`${W}/projects`, at({}))),
-  addRepository: (machineId: string, path: string) =>
-    answer(client.POST(`${W}/repositories`, { ...at({}), body: { machineId, path } })),
+  members: () => answer(client.GET(`${W}/members`, at({}))),
+  addProject: (name: string) => answer(client.POST(`${W}/projects`, { ...at({}), body: { name } })),
+  addRepository: (body: NewRepository) =>
+    answer(client.POST(`${W}/repositories`, { ...at({}), body })),
   removeRepository: (repositoryId: string) =>
     answer(client.DELETE(REPOSITORY, at({ repositoryId }))),
   relink: (repositoryId: string, path: string) =>
@@ -71,6 +75,14 @@ export const hub = {
     answer(client.PUT(`${REPOSITORY}/known-failures`, { ...at({ repositoryId }), body })),
 
   machines: () => answer(client.GET(`${W}/machines`, at({}))),
+  addMachine: (name: string) => answer(client.POST(`${W}/machines`, { ...at({}), body: { name } })),
+  renewMachineToken: (machineId: string) =>
+    answer(client.POST(`${MACHINE}/tokens`, at({ machineId }))),
+  removeMachine: (machineId: string) => answer(client.DELETE(MACHINE, at({ machineId }))),
+  grant: (machineId: string, memberId: string) =>
+    answer(client.PUT(GRANT, at({ machineId, memberId }))),
+  endGrant: (machineId: string, memberId: string) =>
+    answer(client.DELETE(GRANT, at({ machineId, memberId }))),
   folders: (machineId: string, path: string | undefined) =>
     answer(client.GET(`${MACHINE}/folders`, asking({ machineId }, { path }))),
   providers: (machineId: string, probe: ProbeDepth) =>

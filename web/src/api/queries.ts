@@ -8,21 +8,28 @@ import {
   type QueryKey,
   queryOptions,
 } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
+import { createContext, use, useEffect, useRef } from "react";
 import { failedWith } from "./client";
 import { hub, type RunQuery } from "./hub";
 import { reviews } from "./reviews";
-import type { Run } from "./schema.gen";
+import type { Me, Run } from "./schema.gen";
 
 const RUNS_PER_PAGE = 12;
 export const UNTIL_ANNOUNCED = { staleTime: Number.POSITIVE_INFINITY };
 
 function noticeSignOut(error: Error) {
-  if (failedWith(error, "unauthenticated")) queryClient.setQueryData(meQuery.queryKey, null);
+  if (failedWith(error, "unauthenticated")) void queryClient.invalidateQueries(meQuery);
 }
 
 export const queryClient: QueryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({
+    onError(error, query) {
+      noticeSignOut(error);
+      // What the person may no longer see must not stay on screen.
+      if (failedWith(error, "not_found") || failedWith(error, "forbidden"))
+        query.setState({ data: undefined });
+    },
+  }),
   mutationCache: new MutationCache({ onError: noticeSignOut }),
   // A hub on this machine answers even when the browser believes that it is offline.
   defaultOptions: {
@@ -47,6 +54,20 @@ export function useRereadOn(cause: unknown, queryKey: QueryKey) {
 }
 
 export const meQuery = queryOptions({ queryKey: ["me"], queryFn: hub.me });
+
+export const MeContext = createContext<Me | null>(null);
+
+export function useMe(): Me {
+  const me = use(MeContext);
+  if (!me) throw new Error("Nobody is signed in.");
+  return me;
+}
+
+export const membersQuery = queryOptions({
+  queryKey: ["members"],
+  queryFn: async () => (await hub.members()).members,
+  ...UNTIL_ANNOUNCED,
+});
 
 export const projectsQuery = queryOptions({
   queryKey: ["projects"],

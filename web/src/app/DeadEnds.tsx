@@ -1,23 +1,40 @@
 import { type ErrorComponentProps, Link } from "@tanstack/react-router";
 import { Compass, RefreshCw, TriangleAlert } from "lucide-react";
+import type { ComponentProps } from "react";
+import { failedWith } from "@/api/client";
 import { useTitle } from "@/browser/title";
 import { Button, buttonLook } from "@/ui/Button";
 import { PageBar } from "@/ui/Page";
-import { Empty } from "@/ui/Placeholder";
+import { Awaiting, Empty } from "@/ui/Placeholder";
 
-export function NotFound({ what }: { what: "page" | "run" | "review" }) {
+type Thing = "page" | "run" | "review" | "agent" | "machine" | "conversation" | "task" | "project";
+
+export function NotFound({ what }: { what: Thing }) {
   useTitle("Not found");
   const home = (
     <Link to="/" {...buttonLook()}>
-      Start a new run
+      Go to the start page
     </Link>
   );
   return (
     <>
       <PageBar>Not found</PageBar>
       <Empty as="h1" icon={Compass} title={`There is no such ${what}`} action={home}>
-        The link may be incomplete, or it may belong to another hub.
+        The link may be incomplete, belong to another hub, or lead to something that is not shared
+        with you.
       </Empty>
+    </>
+  );
+}
+
+/** A page whose subject is on its way, failed to come, or is not there. */
+export function Missing({ what, query }: { what: Thing } & ComponentProps<typeof Awaiting>) {
+  if (failedWith(query.error, "not_found") || failedWith(query.error, "invalid_request"))
+    return <NotFound what={what} />;
+  return (
+    <>
+      <PageBar />
+      <Awaiting query={query} />
     </>
   );
 }

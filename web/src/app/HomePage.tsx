@@ -1,47 +1,69 @@
-// The composer, once there is a repository to work in and an agent to do the work.
+// The composer, once there is a machine, a repository to work in and an agent to do the work.
 
 import { useQuery } from "@tanstack/react-query";
 import { useSearch } from "@tanstack/react-router";
 import { useEffect } from "react";
-import { projectsQuery } from "@/api/queries";
+import { machinesQuery, projectsQuery } from "@/api/queries";
+import type { Machine, Repository } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
 import { isDemo } from "@/features/agents/choice";
 import { useAgents } from "@/features/agents/health";
-import { Composer } from "@/features/composer/Composer";
+import { Composer, OfflineComposer } from "@/features/composer/Composer";
 import { FirstRun } from "@/features/first-run/FirstRun";
-import { WithMachine } from "@/features/machine/WithMachine";
-import { Awaiting } from "@/ui/Placeholder";
+import { NoMachine } from "@/features/first-run/NoMachine";
+import { Welcome } from "@/features/first-run/Welcome";
+import { useOwnMachines, useOwns } from "@/features/machine/own";
+import { OfflineNotice } from "@/features/machines/presence";
+import { atLeast } from "@/features/people/roles";
+import { Missing } from "./DeadEnds";
 
-function Home({ machineId }: { machineId: string }) {
-  const { repo } = useSearch({ from: "/" });
-  const [lastUsed, setLastUsed] = useStored("repository", "");
-  const projects = useQuery(projectsQuery);
-  const agents = useAgents(machineId);
-  useEffect(() => {
-    if (repo) setLastUsed(repo);
-  }, [repo, setLastUsed]);
+interface Props {
+  machine: Machine;
+  repository: Repository | undefined;
+  repositories: Repository[];
+}
 
-  if (!projects.data) return <Awaiting query={projects} />;
-  if (!agents.data) return <Awaiting query={agents} />;
-
-  const repositories = projects.data.flatMap((project) => project.repositories);
-  const repository = repositories.find(({ id }) => id === (repo ?? lastUsed)) ?? repositories[0];
-  const installed = agents.data.filter(
+function OnMachine({ machine, repository, repositories }: Props) {
+  const agents = useAgents(machine.id);
+  const installed = agents.data?.filter(
     ({ health }) => health.state !== "not_installed" && !isDemo(health),
   );
-  if (!repository || installed.length === 0) {
-    return <FirstRun machineId={machineId} repository={repository} />;
+  const place = repository && { machine, repository, repositories };
+  // A machine that drops out leaves the composer up, so that nothing moves while somebody types.
+  if (place && installed?.length)
+    return <Composer key={repository.id} {...place} agents={installed} />;
+  if (machine.online) {
+    if (!installed) return <Missing what="machine" query={agents} />;
+    return <FirstRun machineId={machine.id} repository={repository} repositories={repositories} />;
   }
+  if (place) return <OfflineComposer {...place} />;
   return (
-    <Composer
-      key={repository.id}
-      repository={repository}
-      repositories={repositories}
-      agents={installed}
-    />
+    <Welcome>
+      <OfflineNotice machine={machine} />
+    </Welcome>
   );
 }
 
 export function HomePage() {
-  return <WithMachine>{(machineId) => <Home machineId={machineId} />}</WithMachine>;
+  const { repo } = useSearch({ from: "/" });
+  const [lastUsed, setLastUsed] = useStored("repository", "");
+  const projects = useQuery(projectsQuery);
+  const machines = useQuery(machinesQuery);
+  const own = useOwnMachines();
+  const owns = useOwns();
+  useEffect(() => {
+    if (repo) setLastUsed(repo);
+  }, [repo, setLastUsed]);
+
+  if (!projects.data) return <Missing what="page" query={projects} />;
+  if (!own) return <Missing what="page" query={machines} />;
+
+  const repositories = projects.data
+    .filter(({ role }) => atLeast(role, "contributor"))
+    .flatMap((project) => project.repositories)
+    .filter(owns);
+  const repository = repositories.find(({ id }) => id === (repo ?? lastUsed)) ?? repositories[0];
+  const machine = own.find(({ id }) => id === repository?.machineId) ?? own[0];
+  if (!machine) return <NoMachine project={projects.data[0]} />;
+  return <OnMachine machine={machine} repository={repository} repositories={repositories} />;
 }

@@ -1,39 +1,31 @@
 // Nothing of a workspace is asked for or shown until the hub has said who is calling.
 
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
-import { meQuery } from "@/api/queries";
-import { useTitle } from "@/browser/title";
-import { ShellCommand } from "@/ui/Copy";
+import { Outlet, useLocation } from "@tanstack/react-router";
+import { lazy, Suspense } from "react";
+import { MeContext, meQuery } from "@/api/queries";
+import { Loading } from "@/ui/Loading";
 import { Awaiting } from "@/ui/Placeholder";
 import styles from "./Session.module.css";
 import { Shell } from "./Shell";
 
-function SignedOut() {
-  const [expired] = useState(
-    () => new URLSearchParams(location.search).get("signIn") === "expired",
-  );
-  const title = expired ? "That sign-in link has expired" : "You are signed out";
-  useTitle(title);
-  return (
-    <div className={styles.welcome}>
-      <img src="/icon.svg" alt="Muster" width={44} height={44} />
-      <h1>{title}</h1>
-      <p className="muted">
-        {expired && "A link works for ten minutes. "}
-        Run this in a terminal to get a new link and open Muster signed in.
-      </p>
-      <ShellCommand command="muster" />
-    </div>
-  );
-}
+const SignIn = lazy(() => import("@/features/account/SignIn"));
 
 export function Session() {
   const me = useQuery(meQuery);
-  if (me.data) return <Shell />;
+  const joining = useLocation({ select: ({ pathname }) => pathname === "/join" });
+  if (me.data && !joining) {
+    return (
+      <MeContext value={me.data}>
+        <Shell />
+      </MeContext>
+    );
+  }
   return (
     <main className={styles.alone}>
-      {me.data === null ? <SignedOut /> : <Awaiting query={me} />}
+      <Suspense fallback={<Loading />}>
+        {me.data === undefined ? <Awaiting query={me} /> : joining ? <Outlet /> : <SignIn />}
+      </Suspense>
     </main>
   );
 }

@@ -6,7 +6,6 @@ import {
   Monitor,
   Moon,
   Search,
-  Settings,
   SquarePen,
   Sun,
   Unplug,
@@ -15,30 +14,42 @@ import { lazy, Suspense, useState } from "react";
 import { useHubEvents } from "@/api/events";
 import { useTheme } from "@/browser/theme";
 import { useCommandKeys, useCommands } from "@/features/commands/commands";
-import { useOwnMachine } from "@/features/machine/WithMachine";
+import { useInboxWatch } from "@/features/inbox/watch";
+import { useOwnMachines } from "@/features/machine/own";
 import { Sidebar } from "@/features/sidebar/Sidebar";
 import { Modal } from "@/ui/Dialog";
 import { DrawerContext } from "@/ui/Page";
 import { toast } from "@/ui/Toasts";
+import { type Layer, LayerContext } from "./layers";
+import { usePlaces } from "./places";
 import styles from "./Shell.module.css";
 
-const KeysDialog = lazy(() => import("@/features/commands/KeysDialog"));
 const OpenDialog = lazy(() => import("@/features/review/OpenDialog"));
-const Palette = lazy(() => import("@/features/commands/Palette"));
+const DIALOGS = Object.entries({
+  palette: lazy(() => import("@/features/commands/Palette")),
+  keys: lazy(() => import("@/features/commands/KeysDialog")),
+  invite: lazy(() => import("@/features/people/InviteDialog")),
+  machine: lazy(() => import("@/features/machines/AddMachineDialog")),
+  project: lazy(() => import("@/features/people/NewProjectDialog")),
+  channel: lazy(() => import("@/features/conversation/NewChannelDialog")),
+  dm: lazy(() => import("@/features/conversation/NewDmDialog")),
+});
 
 export function Shell() {
   const online = useHubEvents();
   const narrow = useMediaQuery("(max-width: 760px)", { noSsr: true });
   const navigate = useNavigate();
   const [, setTheme] = useTheme();
-  const [layer, setLayer] = useState<"palette" | "keys" | "drawer" | "folder">();
-  const { machineId } = useOwnMachine();
+  const [layer, setLayer] = useState<Layer>();
+  const own = useOwnMachines();
+  const machineId = own?.find(({ online }) => online)?.id;
   const reviewFolder = () =>
     machineId
       ? setLayer("folder")
-      : toast("No machine is linked, so there is no folder to review.");
+      : toast("No machine of yours is online, so there is no folder to review.");
   const close = () => setLayer(undefined);
 
+  useInboxWatch();
   useCommandKeys();
   useCommands([
     {
@@ -48,22 +59,30 @@ export function Shell() {
       unlisted: true,
       perform: () => setLayer(layer === "palette" ? undefined : "palette"),
     },
-    { label: "New run", icon: SquarePen, keys: "Shift+n", perform: () => navigate({ to: "/" }) },
+    {
+      label: "New run",
+      icon: SquarePen,
+      keys: "Shift+n",
+      perform: () => (own?.length === 0 ? setLayer("machine") : navigate({ to: "/" })),
+    },
     { label: "Review a folder…", icon: FolderSearch, perform: reviewFolder },
-    { label: "Settings", icon: Settings, keys: ",", perform: () => navigate({ to: "/settings" }) },
     { label: "Keyboard shortcuts", icon: Keyboard, keys: "?", perform: () => setLayer("keys") },
     { label: "Use the light theme", icon: Sun, perform: () => setTheme("light") },
     { label: "Use the dark theme", icon: Moon, perform: () => setTheme("dark") },
     { label: "Use the system theme", icon: Monitor, perform: () => setTheme("system") },
   ]);
+  usePlaces(setLayer);
 
   const sidebar = (
-    <Sidebar
-      onOpenPalette={() => setLayer("palette")}
-      onOpenKeys={() => setLayer("keys")}
-      onReviewFolder={reviewFolder}
-      onNavigate={close}
-    />
+    <LayerContext value={setLayer}>
+      <Sidebar
+        onOpenPalette={() => setLayer("palette")}
+        onOpenKeys={() => setLayer("keys")}
+        onReviewFolder={reviewFolder}
+        onAddMachine={() => setLayer("machine")}
+        onNavigate={close}
+      />
+    </LayerContext>
   );
 
   return (
@@ -82,7 +101,9 @@ export function Shell() {
           </p>
         )}
         <DrawerContext value={narrow ? () => setLayer("drawer") : null}>
-          <Outlet />
+          <LayerContext value={setLayer}>
+            <Outlet />
+          </LayerContext>
         </DrawerContext>
       </main>
       {layer === "drawer" && narrow && (
@@ -90,11 +111,12 @@ export function Shell() {
           {sidebar}
         </Modal>
       )}
-      <Suspense>{layer === "keys" && <KeysDialog onClose={close} />}</Suspense>
       <Suspense>
         {layer === "folder" && machineId && <OpenDialog machineId={machineId} onClose={close} />}
       </Suspense>
-      <Suspense>{layer === "palette" && <Palette onClose={close} />}</Suspense>
+      {DIALOGS.map(([name, Dialog]) => (
+        <Suspense key={name}>{layer === name && <Dialog onClose={close} />}</Suspense>
+      ))}
     </div>
   );
 }

@@ -16,6 +16,12 @@ type Search = Record<string, string | undefined>;
 const root = createRootRoute({ component: Session });
 const getParentRoute = () => root;
 
+/** The message to open at, and the review context that is open. */
+const inConversation = ({ seq, review }: Search): { seq?: number; review?: string } => ({
+  seq: /^[1-9]\d{0,14}$/.test(seq ?? "") ? Number(seq) : undefined,
+  review: review || undefined,
+});
+
 const routeTree = root.addChildren([
   createRoute({
     getParentRoute,
@@ -48,6 +54,101 @@ const routeTree = root.addChildren([
     getParentRoute,
     path: "/settings",
     component: lazyRouteComponent(() => import("@/features/settings/SettingsPage"), "SettingsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings/account",
+    component: lazyRouteComponent(() => import("@/features/account/AccountPage"), "AccountPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings/projects",
+    component: lazyRouteComponent(() => import("@/features/people/ProjectsPage"), "ProjectsPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings/people",
+    component: lazyRouteComponent(() => import("@/features/people/PeoplePage"), "PeoplePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings/audit",
+    component: lazyRouteComponent(() => import("@/features/people/AuditPage"), "AuditPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings/machines",
+    component: lazyRouteComponent(() => import("@/features/machines/MachinesPage"), "MachinesPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/settings/machines/$machineId",
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(() => import("@/features/machines/MachinePage"), "MachinePage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/join",
+    component: lazyRouteComponent(() => import("@/features/account/JoinPage"), "JoinPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/inbox",
+    validateSearch: ({ project, kind }: Search): { project?: string; kind?: string } => ({
+      project,
+      kind,
+    }),
+    component: lazyRouteComponent(() => import("@/features/inbox/InboxPage"), "InboxPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/agents/$agentId",
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(() => import("@/features/agent-page/AgentPage"), "AgentPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/agents/$agentId/settings",
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(
+      () => import("@/features/agent-page/AgentSettingsPage"),
+      "AgentSettingsPage",
+    ),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/channels/$channelId",
+    validateSearch: inConversation,
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(
+      () => import("@/features/conversation/ChannelPage"),
+      "ChannelPage",
+    ),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/search",
+    validateSearch: ({ q }: Search): { q?: string } => ({ q }),
+    component: lazyRouteComponent(() => import("@/features/conversation/SearchPage"), "SearchPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/projects/$projectId/board",
+    validateSearch: ({ filter }: Search): { filter?: string } => ({ filter }),
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(() => import("@/features/board/BoardPage"), "BoardPage"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "/tasks/$taskId",
+    validateSearch: (
+      search: Search,
+    ): ReturnType<typeof inConversation> & { tab?: "discussion" } => ({
+      ...inConversation(search),
+      tab: search.tab === "discussion" ? search.tab : undefined,
+    }),
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(() => import("@/features/board/TaskPage"), "TaskPage"),
   }),
 ]);
 

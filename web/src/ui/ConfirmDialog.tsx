@@ -1,4 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
 import { FailureNotice } from "./Notice";
@@ -8,23 +9,33 @@ interface Props {
   /** What acting does and does not do. */
   description: string;
   confirm: string;
+  blocked?: string | false;
   act: () => Promise<unknown>;
   onClose: () => void;
+  /** Its caller shows what came of acting, so it does not close then. */
+  stays?: boolean;
+  /** The fields that acting needs. */
+  children?: ReactNode;
 }
 
-export function ConfirmDialog({ confirm, act, ...dialog }: Props) {
-  const action = useMutation({ mutationFn: act, onSuccess: dialog.onClose });
+export function ConfirmDialog({ confirm, blocked, act, stays, children, ...dialog }: Props) {
+  const action = useMutation({ mutationFn: act, onSuccess: stays ? undefined : dialog.onClose });
   return (
     <Dialog
       {...dialog}
       onSubmit={action.mutate}
       actions={
-        <Button type="submit" variant="primary" busy={action.isPending}>
+        <Button type="submit" variant="primary" blocked={blocked} busy={action.isPending}>
           {confirm}
         </Button>
       }
     >
-      {action.error && <FailureNotice error={action.error} />}
+      {(children || action.error) && (
+        <>
+          {children}
+          {action.error && <FailureNotice error={action.error} />}
+        </>
+      )}
     </Dialog>
   );
 }

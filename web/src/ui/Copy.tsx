@@ -6,9 +6,21 @@ import { toastProblem } from "./Toasts";
 
 const CONFIRM_MS = 1500;
 
+/** A page that came over plain HTTP from another computer has no `navigator.clipboard`. */
+function copyByCommand(text: string) {
+  const supply = (event: ClipboardEvent) => {
+    event.preventDefault();
+    event.clipboardData?.setData("text/plain", text);
+  };
+  document.addEventListener("copy", supply);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", supply);
+  return copied;
+}
+
 export async function copyText(text: string): Promise<boolean> {
   try {
-    await navigator.clipboard.writeText(text);
+    if (navigator.clipboard || !copyByCommand(text)) await navigator.clipboard.writeText(text);
     return true;
   } catch {
     toastProblem("This browser would not let Muster copy. Select the text instead:", text);
@@ -33,12 +45,23 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
   );
 }
 
-/** A command for the person to run in a terminal. */
-export function ShellCommand({ command }: { command: string }) {
+interface CopyableProps {
+  text: string;
+  /** Completes "Copy". */
+  what: string;
+  shell?: boolean;
+}
+
+export function Copyable({ text, what, shell }: CopyableProps) {
   return (
-    <div className={styles.command}>
-      <code className="grow">{command}</code>
-      <CopyButton text={command} label={`Copy ${command}`} />
+    <div className={styles.copyable} data-shell={shell}>
+      <code className="grow">{text}</code>
+      <CopyButton text={text} label={`Copy ${what}`} />
     </div>
   );
+}
+
+/** A command for the person to run in a terminal. */
+export function ShellCommand({ command, what = command }: { command: string; what?: string }) {
+  return <Copyable text={command} what={what} shell />;
 }

@@ -1,7 +1,7 @@
 // An agent's words are not trusted: HTML in them stays text, and nothing in them is fetched.
 
 import { memo, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import styles from "./Markdown.module.css";
 import { Code } from "./Sentence";
@@ -37,18 +37,26 @@ const COMPONENTS: Components = {
   h5: Heading,
   h6: Heading,
 };
-const PLUGINS = [remarkGfm];
 
 /** Parsing blocks the page and recurses, so text past these sizes is shown as it was written. */
 const MAX_CHARACTERS = 40_000;
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*] |\d+[.)] )){40}|[*_[]{200}/m;
 
-export const Markdown = memo(({ text }: { text: string }) => (
+interface Props {
+  text: string;
+  /** One more remark plugin. */
+  plugin?: NonNullable<Options["remarkPlugins"]>[number];
+}
+
+export const Markdown = memo(({ text, plugin }: Props) => (
   <div className={styles.markdown}>
     {text.length > MAX_CHARACTERS || TOO_DEEP.test(text) ? (
       <p>{text}</p>
     ) : (
-      <ReactMarkdown components={COMPONENTS} remarkPlugins={PLUGINS}>
+      <ReactMarkdown
+        components={COMPONENTS}
+        remarkPlugins={plugin ? [remarkGfm, plugin] : [remarkGfm]}
+      >
         {text}
       </ReactMarkdown>
     )}

@@ -25,6 +25,15 @@ export function PageBar({ children }: { children?: ReactNode }) {
   );
 }
 
+/** Links to the parts of a page. */
+export function Tabs({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <nav className={styles.tabs} aria-label={label} data-chrome>
+      {children}
+    </nav>
+  );
+}
+
 export function PageColumn({ children }: { children: ReactNode }) {
   return (
     <div className={styles.scroll}>

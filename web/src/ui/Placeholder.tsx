@@ -29,8 +29,10 @@ export function Empty({ icon: Icon, title, as: Title = "strong", action, childre
   );
 }
 
+export type Pending = Pick<UseQueryResult, "error"> & { refetch: () => unknown };
+
 interface AwaitingProps {
-  query: Pick<UseQueryResult, "error"> & { refetch: () => unknown };
+  query: Pending;
   /** Another way out of a failure than Retry. */
   action?: ReactNode;
 }

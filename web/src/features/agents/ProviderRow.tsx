@@ -1,10 +1,11 @@
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ProviderStatus } from "@/api/schema.gen";
+import type { Agent, ProviderStatus } from "@/api/schema.gen";
 import { Button } from "@/ui/Button";
 import { ShellCommand } from "@/ui/Copy";
 import { Sentence } from "@/ui/Sentence";
 import { Badge } from "@/ui/Status";
+import { AgentLink } from "./AgentLink";
 import { canWork } from "./choice";
 import { PROVIDER_LOOKS, troubleDetail, useFreshProbe } from "./health";
 import styles from "./ProviderRow.module.css";
@@ -12,12 +13,13 @@ import { sandboxName } from "./trust";
 
 interface Props {
   health: ProviderStatus;
-  /** The name of the agent that uses it. */
-  name?: string;
+  /** The agent that uses it. */
+  agent?: Agent;
   actions?: ReactNode;
 }
 
-export function ProviderRow({ health, name = health.name, actions }: Props) {
+export function ProviderRow({ health, agent, actions }: Props) {
+  const { name } = agent ?? health;
   const trouble = !canWork(health);
   const detail = trouble && troubleDetail(health);
   const program = [name !== health.name && health.name, health.version].filter(Boolean).join(" ");
@@ -26,7 +28,7 @@ export function ProviderRow({ health, name = health.name, actions }: Props) {
   return (
     <li className={styles.provider} aria-label={name}>
       <div className={styles.name}>
-        <strong className="truncate">{name}</strong>
+        <strong className="truncate">{agent ? <AgentLink agent={agent} /> : name}</strong>
         <Badge look={PROVIDER_LOOKS[health.state]} />
         <span className="muted truncate">{facts}</span>
       </div>

@@ -3,6 +3,12 @@ import type { ProviderStatus, Trust } from "@/api/schema.gen";
 /** The script behind `muster demo`, which can do no task but its own. */
 export const isDemo = ({ id }: ProviderStatus) => id === "acp:demo-script";
 
+const PROVIDER_NAMES: Record<string, string> = { claude: "Claude Code", codex: "Codex" };
+
+/** Only a machine's owner can ask it about its providers, so this goes by the id alone. */
+export const providerName = (provider: string | null | undefined) =>
+  provider ? (PROVIDER_NAMES[provider] ?? "ACP agent") : "Started by its owner";
+
 export const canWork = ({ state }: ProviderStatus) => state === "ready" || state === "installed";
 
 export const lacksTrust = (health: ProviderStatus, trust: Trust) =>

@@ -6,6 +6,7 @@ import { CircleCheck, CircleDashed, KeyRound, TriangleAlert } from "lucide-react
 import { hub } from "@/api/hub";
 import { agentsQuery, queryClient, reread } from "@/api/queries";
 import type { Agent, ProviderState, ProviderStatus } from "@/api/schema.gen";
+import { useMachine } from "@/features/machine/own";
 import type { Look } from "@/ui/Status";
 import { toastFailure } from "@/ui/Toasts";
 
@@ -28,13 +29,16 @@ export interface AgentWithHealth extends Agent {
 }
 
 export function useProviders(machineId: string) {
+  const enabled = useMachine(machineId)?.online !== false;
   const located = useQuery({
     queryKey: ["providers", machineId, "located"],
     queryFn: () => hub.providers(machineId, "locate"),
+    enabled,
   });
   const probed = useQuery({
     queryKey: ["providers", machineId, "probed"],
     queryFn: () => hub.providers(machineId, "cached"),
+    enabled,
   });
   return probed.data ? probed : located;
 }

@@ -2,7 +2,7 @@ import type { Ask, SandboxLevel, Trust } from "@/api/schema.gen";
 import type { Choice } from "@/ui/Select";
 
 /** From least to most. */
-export const TRUST_CHOICES: Choice<Trust>[] = [
+const TRUST_CHOICES: Choice<Trust>[] = [
   { value: "safe", label: "Safe", detail: "Reads and edits files in its worktree" },
   { value: "standard", label: "Standard", detail: "Also builds and runs tests" },
   { value: "trusted", label: "Trusted", detail: "Runs any command, with the network" },
@@ -32,3 +32,10 @@ export const sandboxName = (level: SandboxLevel | null | undefined) =>
 const rank = (trust: Trust) => TRUST_CHOICES.findIndex(({ value }) => value === trust);
 
 export const exceeds = (trust: Trust, ceiling: Trust) => rank(trust) > rank(ceiling);
+
+export const trustChoices = (ceiling: Trust) =>
+  TRUST_CHOICES.map((choice) =>
+    exceeds(choice.value, ceiling)
+      ? { ...choice, disabled: true, detail: "Above this machine's trust ceiling" }
+      : choice,
+  );

@@ -6,15 +6,32 @@ const GROUPS: Record<string, [action: string, ...keys: string[]][]> = {
   Anywhere: [
     ["Command palette", "Mod+k"],
     ["New run", "Shift+n"],
+    ["Inbox", "i"],
     ["Search runs", "s"],
     ["Settings", ","],
     ["Start, send or confirm", "Mod+Enter"],
     ["This list", "?"],
   ],
+  "In the Inbox": [
+    ["Next, previous item", "j", "k"],
+    ["Open it", "Enter"],
+    ["Dismiss it", "e"],
+  ],
   "In a run": [
     ["Reply", "r"],
     ["Show or hide changes", "d"],
     ["Merge", "m"],
+  ],
+  "In a conversation": [
+    ["Write a message", "r"],
+    ["Send, start a new line", "Enter", "Shift+Enter"],
+    ["Review the work", "d"],
+  ],
+  "On a board and a task": [
+    ["New task", "c"],
+    ["Filter tasks", "f"],
+    ["Move the focused card", "Shift+Arrow"],
+    ["Build with agents", "b"],
   ],
   "In a review": [
     ["Next, previous file", "]", "["],

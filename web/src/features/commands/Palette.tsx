@@ -1,10 +1,11 @@
 import { Autocomplete } from "@base-ui/react/autocomplete";
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { FileDiff, FolderGit2, Search } from "lucide-react";
+import { Bot, FileDiff, FolderGit2, Search } from "lucide-react";
 import { useState } from "react";
-import { projectsQuery, runsQuery } from "@/api/queries";
+import { agentsQuery, projectsQuery, runsQuery } from "@/api/queries";
 import { useSettled } from "@/browser/time";
+import { useOwns } from "@/features/machine/own";
 import { useReviewRepository } from "@/features/review/open";
 import { runLook } from "@/features/run/looks";
 import { Modal } from "@/ui/Dialog";
@@ -13,10 +14,11 @@ import popup from "@/ui/popup.module.css";
 import { StatusIcon, type Tone } from "@/ui/Status";
 import { type Command, offeredCommands } from "./commands";
 import styles from "./commands.module.css";
+import { useTalkGroups } from "./talk";
 
 const RUNS_OFFERED = 8;
 
-interface Item extends Command {
+export interface Item extends Command {
   id?: string;
   tone?: Tone;
   detail?: string;
@@ -32,6 +34,8 @@ function useGroups(typed: string): { groups: Group[]; searching: boolean; error:
   const review = useReviewRepository();
   const query = useSettled(typed.trim());
   const projects = useQuery(projectsQuery).data ?? [];
+  const agents = useQuery(agentsQuery).data ?? [];
+  const owns = useOwns();
   const runs = useInfiniteQuery({
     ...runsQuery({ query: query || undefined, limit: RUNS_OFFERED }),
     placeholderData: keepPreviousData,
@@ -39,10 +43,11 @@ function useGroups(typed: string): { groups: Group[]; searching: boolean; error:
   const searching = query !== typed.trim() || runs.isPlaceholderData || runs.isPending;
 
   const words = typed.toLowerCase().split(/\s+/);
-  const matches = ({ label }: Item) => words.every((word) => label.toLowerCase().includes(word));
+  const matches = ({ label, aliases = "" }: Item) =>
+    words.every((word) => `${label} ${aliases}`.toLowerCase().includes(word));
 
   const runItems = (runs.data ?? []).map((run): Item => {
-    const { word, ...look } = runLook(run);
+    const { word, ...look } = runLook(run, owns(run));
     return {
       ...look,
       id: run.id,
@@ -53,6 +58,7 @@ function useGroups(typed: string): { groups: Group[]; searching: boolean; error:
   });
   const repositoryItems = projects
     .flatMap((project) => project.repositories)
+    .filter(owns)
     .flatMap(({ id, name, path, machineId }): Item[] => [
       {
         id,
@@ -68,6 +74,16 @@ function useGroups(typed: string): { groups: Group[]; searching: boolean; error:
       },
     ]);
 
+  const agentItems = agents.map(
+    ({ id, name }): Item => ({
+      id,
+      label: name,
+      aliases: "agent",
+      icon: Bot,
+      perform: () => navigate({ to: "/agents/$agentId", params: { agentId: id } }),
+    }),
+  );
+
   const groups = [
     {
       value: "Actions",
@@ -76,6 +92,8 @@ function useGroups(typed: string): { groups: Group[]; searching: boolean; error:
     // Until the hub has answered, Enter must not open a run that was found for other words.
     { value: "Runs", items: searching ? runItems.filter(matches) : runItems },
     { value: "Repositories", items: repositoryItems.filter(matches) },
+    { value: "Agents", items: agentItems.filter(matches) },
+    ...useTalkGroups(typed.trim(), query === typed.trim() ? query : "", matches),
   ];
   return { groups: groups.filter(({ items }) => items.length > 0), searching, error: runs.error };
 }

@@ -8,6 +8,8 @@ import { useStored } from "@/browser/stored";
 export interface Command {
   label: string;
   icon: LucideIcon;
+  /** Other words by which the palette finds it. */
+  aliases?: string;
   /** Such as `m`, `Shift+n` or `Mod+k`. */
   keys?: string;
   /** Only on its key, and not in the palette. */

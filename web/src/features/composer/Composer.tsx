@@ -1,19 +1,18 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { ArrowUp, Bot, FolderGit2, FolderPlus, SlidersHorizontal } from "lucide-react";
-import { useState } from "react";
+import { ArrowUp, Bot, SlidersHorizontal } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { hub } from "@/api/hub";
 import { detailsQuery, rememberRun, settingsQuery } from "@/api/queries";
-import type { Repository } from "@/api/schema.gen";
+import type { Machine, Repository } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
 import { useSettled } from "@/browser/time";
 import { useTitle } from "@/browser/title";
 import { canWork, chooseAgent, lacksTrust } from "@/features/agents/choice";
 import { type AgentWithHealth, PROVIDER_LOOKS } from "@/features/agents/health";
-import { useCommands } from "@/features/commands/commands";
+import { OfflineNotice } from "@/features/machines/presence";
 import { useAttachments } from "@/features/prompt/attachments";
 import { PromptBox } from "@/features/prompt/PromptBox";
-import { useAddRepository } from "@/features/repositories/actions";
 import { Button } from "@/ui/Button";
 import { Form } from "@/ui/Form";
 import { FailureNotice } from "@/ui/Notice";
@@ -23,38 +22,49 @@ import styles from "./Composer.module.css";
 import { afterStart, type Draft, NO_DRAFT, planOf, requestOf } from "./draft";
 import { AgentNotice, Forecast, RepositoryProblem } from "./Forecast";
 import { Options } from "./Options";
+import { RepositoryBar } from "./RepositoryBar";
 
 interface Props {
+  machine: Machine;
   repository: Repository;
   repositories: Repository[];
-  agents: AgentWithHealth[];
 }
 
-function RepositoryBar({ repository, repositories }: Omit<Props, "agents">) {
-  const navigate = useNavigate();
-  const adding = useAddRepository(repository.machineId, { thenCompose: true });
-  useCommands([{ label: "Add a repository", icon: FolderPlus, perform: adding.open }]);
+function Frame({
+  repository,
+  repositories,
+  children,
+}: Omit<Props, "machine"> & { children: ReactNode }) {
+  useTitle(`New run in ${repository.name}`);
   return (
-    <div className={styles.repository}>
-      <Select
-        label="Repository"
-        icon={FolderGit2}
-        value={repository.id}
-        choices={repositories.map(({ id, name, path }) => ({
-          value: id,
-          label: name,
-          detail: path,
-        }))}
-        onChange={(repo) => navigate({ to: "/", search: { repo } })}
-      />
-      <Button variant="quiet" icon={FolderPlus} label="Add a repository" onClick={adding.open} />
-      {adding.picker}
-    </div>
+    <>
+      <PageBar>New run</PageBar>
+      <PageColumn>
+        <div className={styles.composer}>
+          <h1>What should be done?</h1>
+          <RepositoryBar repository={repository} repositories={repositories} />
+          {children}
+        </div>
+      </PageColumn>
+    </>
   );
 }
 
-export function Composer({ repository, repositories, agents }: Props) {
-  useTitle(`New run in ${repository.name}`);
+/** The machine has not said which agents it has, so there is nothing to choose from. */
+export function OfflineComposer({ machine, ...frame }: Props) {
+  return (
+    <Frame {...frame}>
+      <OfflineNotice machine={machine} />
+    </Frame>
+  );
+}
+
+export function Composer({
+  machine,
+  repository,
+  repositories,
+  agents,
+}: Props & { agents: AgentWithHealth[] }) {
   const navigate = useNavigate();
   const draftKey = `draft:${repository.id}`;
   const [draft, setDraft] = useStored(draftKey, NO_DRAFT);
@@ -95,6 +105,7 @@ export function Composer({ repository, repositories, agents }: Props) {
   if (!agent) return null;
 
   const blocked =
+    (!machine.online && `${machine.name} is offline.`) ||
     (!draft.task?.trim() && "Describe the task first.") ||
     (!canWork(agent.health) && `${agent.name} cannot work yet.`) ||
     (lacksTrust(agent.health, plan.trust) && `${agent.name} needs full trust.`) ||
@@ -107,96 +118,90 @@ export function Composer({ repository, repositories, agents }: Props) {
   }));
 
   return (
-    <>
-      <PageBar>New run</PageBar>
-      <PageColumn>
-        <div className={styles.composer}>
-          <h1>What should be done?</h1>
-          <RepositoryBar repository={repository} repositories={repositories} />
-          <Form
-            className="stack"
-            onKeyDown={(event) => {
-              // Enter in one of the options must not start a run that is only half set up.
-              if (event.key === "Enter" && event.target instanceof HTMLInputElement)
-                event.preventDefault();
-            }}
-            onSubmit={() => start.mutate(agent.id)}
-          >
-            <PromptBox
-              aria-label="Task"
-              placeholder="Describe a bug to fix or a change to make…"
-              rows={4}
-              autoFocus
-              value={draft.task ?? ""}
-              onChange={({ target }) => edit({ task: target.value })}
-              attachments={attachments}
-              tools={
-                <>
-                  <Select
-                    label="Agent"
-                    icon={Bot}
-                    value={agent.id}
-                    choices={agentChoices}
-                    onChange={(id) => edit({ agent: id, model: undefined, effort: undefined })}
-                  />
-                  <Button
-                    variant="quiet"
-                    icon={SlidersHorizontal}
-                    collapses
-                    aria-expanded={optionsOpen}
-                    onClick={() => setOptionsOpen(!optionsOpen)}
-                  >
-                    Options
-                  </Button>
-                </>
-              }
-              submit={
-                <Button
-                  type="submit"
-                  variant="primary"
-                  icon={ArrowUp}
-                  shortcut="Mod+Enter"
-                  blocked={blocked}
-                  busy={start.isPending}
-                >
-                  Start
-                </Button>
-              }
-            />
-            {details && !problem && (
-              <Forecast
-                agent={agent}
-                plan={plan}
-                details={details}
-                contextFiles={draft.context?.length ?? 0}
+    <Frame repository={repository} repositories={repositories}>
+      <Form
+        className="stack"
+        onKeyDown={(event) => {
+          // Enter in one of the options must not start a run that is only half set up.
+          if (event.key === "Enter" && event.target instanceof HTMLInputElement)
+            event.preventDefault();
+        }}
+        onSubmit={() => start.mutate(agent.id)}
+      >
+        <PromptBox
+          aria-label="Task"
+          placeholder="Describe a bug to fix or a change to make…"
+          rows={4}
+          autoFocus
+          value={draft.task ?? ""}
+          onChange={({ target }) => edit({ task: target.value })}
+          attachments={attachments}
+          tools={
+            <>
+              <Select
+                label="Agent"
+                icon={Bot}
+                value={agent.id}
+                choices={agentChoices}
+                onChange={(id) => edit({ agent: id, model: undefined, effort: undefined })}
               />
-            )}
-            {problem && (
-              <RepositoryProblem repository={repository} problem={problem} retry={atBase.refetch} />
-            )}
-            {start.error && start.error.message !== problem?.message && (
-              <FailureNotice error={start.error} />
-            )}
-            <AgentNotice
-              agent={agent}
-              trust={plan.trust}
-              ceiling={ceiling}
-              onTrust={(trust) => edit({ trust, agent: agent.id })}
-            />
-            {optionsOpen && details && (
-              <Options
-                repositoryId={repository.id}
-                agent={agent}
-                details={details}
-                ceiling={ceiling}
-                draft={draft}
-                plan={plan}
-                edit={edit}
-              />
-            )}
-          </Form>
-        </div>
-      </PageColumn>
-    </>
+              <Button
+                variant="quiet"
+                icon={SlidersHorizontal}
+                collapses
+                aria-expanded={optionsOpen}
+                onClick={() => setOptionsOpen(!optionsOpen)}
+              >
+                Options
+              </Button>
+            </>
+          }
+          submit={
+            <Button
+              type="submit"
+              variant="primary"
+              icon={ArrowUp}
+              shortcut="Mod+Enter"
+              blocked={blocked}
+              busy={start.isPending}
+            >
+              Start
+            </Button>
+          }
+        />
+        {details && !problem && (
+          <Forecast
+            agent={agent}
+            plan={plan}
+            details={details}
+            contextFiles={draft.context?.length ?? 0}
+          />
+        )}
+        {!machine.online && <OfflineNotice machine={machine} />}
+        {machine.online && problem && (
+          <RepositoryProblem repository={repository} problem={problem} retry={atBase.refetch} />
+        )}
+        {start.error && start.error.message !== problem?.message && (
+          <FailureNotice error={start.error} />
+        )}
+        <AgentNotice
+          agent={agent}
+          trust={plan.trust}
+          ceiling={ceiling}
+          onTrust={(trust) => edit({ trust, agent: agent.id })}
+        />
+        {optionsOpen && details && (
+          <Options
+            repositoryId={repository.id}
+            agent={agent}
+            details={details}
+            ceiling={ceiling}
+            draft={draft}
+            plan={plan}
+            edit={edit}
+          />
+        )}
+      </Form>
+    </Frame>
   );
 }

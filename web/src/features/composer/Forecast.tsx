@@ -110,7 +110,7 @@ export function AgentNotice({
       ceiling === "full" ? (
         <Button onClick={() => onTrust("full")}>Use full trust</Button>
       ) : (
-        <Link to="/settings" {...buttonLook()}>
+        <Link to="/settings/machines/$machineId" params={{ machineId }} {...buttonLook()}>
           Open settings
         </Link>
       );

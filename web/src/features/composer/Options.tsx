@@ -6,7 +6,7 @@ import type { RepositoryDetails, Trust } from "@/api/schema.gen";
 import { useSettled } from "@/browser/time";
 import type { AgentWithHealth } from "@/features/agents/health";
 import { ModelFields } from "@/features/agents/ModelFields";
-import { ASK_CHOICES, exceeds, TRUST_CHOICES } from "@/features/agents/trust";
+import { ASK_CHOICES, trustChoices } from "@/features/agents/trust";
 import { LimitFields } from "@/features/limits/LimitFields";
 import { plural } from "@/text/format";
 import { Chips } from "@/ui/Chips";
@@ -79,11 +79,6 @@ export function Options(props: Props) {
   const bases = [...details.branches, ...details.remoteBranches].filter((name) =>
     name.toLowerCase().includes(base.toLowerCase()),
   );
-  const trusts = TRUST_CHOICES.map((choice) =>
-    exceeds(choice.value, ceiling)
-      ? { ...choice, disabled: true, detail: "Above this machine's trust ceiling" }
-      : choice,
-  );
 
   return (
     <Card>
@@ -125,7 +120,11 @@ export function Options(props: Props) {
         />
         <FieldRow>
           <Field label="Trust">
-            <Select value={plan.trust} choices={trusts} onChange={(trust) => edit({ trust })} />
+            <Select
+              value={plan.trust}
+              choices={trustChoices(ceiling)}
+              onChange={(trust) => edit({ trust })}
+            />
           </Field>
           <Field label="When to ask you">
             <Select

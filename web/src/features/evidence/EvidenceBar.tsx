@@ -4,6 +4,7 @@ import { ChevronDown, FlaskConical } from "lucide-react";
 import { useState } from "react";
 import type { ReviewSnapshot, Run } from "@/api/schema.gen";
 import { useCommands } from "@/features/commands/commands";
+import { useOwns } from "@/features/machine/own";
 import type { Place } from "@/features/review/address";
 import { currentEvidence } from "@/features/run/evidence";
 import { isRechecking } from "@/features/run/looks";
@@ -26,6 +27,7 @@ interface Props {
 
 function Hunks({ run, snapshot }: Omit<Props, "onVisit">) {
   const recheck = useRecheck(run);
+  const owned = useOwns()(run);
   const evidence = currentEvidence(run.results[0]);
   if (!evidence) return null;
   if (!evidenceShown(run, snapshot))
@@ -37,7 +39,7 @@ function Hunks({ run, snapshot }: Omit<Props, "onVisit">) {
   return (
     <>
       {hunks && <Legend hunks={hunks} />}
-      {unfinished && !isRechecking(run) && (
+      {owned && unfinished && !isRechecking(run) && (
         <Button
           variant="quiet"
           icon={FlaskConical}

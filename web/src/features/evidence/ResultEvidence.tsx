@@ -2,6 +2,7 @@
 
 import { CircleHelp, ListChecks, RefreshCw, ScrollText } from "lucide-react";
 import type { Evidence, Run, RunResult } from "@/api/schema.gen";
+import { useOwns } from "@/features/machine/own";
 import { checkedEarlier } from "@/features/run/evidence";
 import { isRechecking } from "@/features/run/looks";
 import { Transcript } from "@/features/transcript/Transcript";
@@ -28,7 +29,8 @@ interface Props {
 export function RecheckButton({ run, result: { evidence, tree } }: Props) {
   const recheck = useRecheck(run);
   const fresh = evidence?.tree === tree;
-  if (!run.check) return null;
+  const owned = useOwns()(run);
+  if (!run.check || !owned) return null;
   return (
     <Button
       variant={fresh ? "quiet" : "plain"}
@@ -44,6 +46,7 @@ export function RecheckButton({ run, result: { evidence, tree } }: Props) {
 function Said({ run, evidence, outdated }: { run: Run; evidence: Evidence; outdated: boolean }) {
   const { stepId, checks, profile } = evidence;
   const recheck = useRecheck(run);
+  const owned = useOwns()(run);
   const old = failuresOf(evidence).flatMap(({ kind, name }) => (kind === "old" ? name : []));
   const transcript = (
     <Fact mark={{ icon: ScrollText, tone: "neutral" }}>
@@ -59,6 +62,7 @@ function Said({ run, evidence, outdated }: { run: Run; evidence: Evidence; outda
         evidence={evidence}
         outdated={outdated}
         renderAction={({ kind, name }) =>
+          owned &&
           kind === "old" && (
             <Button aria-label={`Mark as known: ${name}`} {...recheck({ knownFailures: [name] })}>
               Mark as known
@@ -73,7 +77,7 @@ function Said({ run, evidence, outdated }: { run: Run; evidence: Evidence; outda
           </Fact>
         </p>
       ))}
-      {stepId && (
+      {owned && stepId && (
         <Fold summary={transcript}>
           <Transcript
             runId={run.id}
@@ -83,7 +87,7 @@ function Said({ run, evidence, outdated }: { run: Run; evidence: Evidence; outda
           />
         </Fold>
       )}
-      {!outdated && old.length > 0 && (
+      {owned && !outdated && old.length > 0 && (
         <div className={styles.offer}>
           <span className="grow">
             A known failure is excused in this repository for as long as it fails on the base too.
@@ -93,7 +97,9 @@ function Said({ run, evidence, outdated }: { run: Run; evidence: Evidence; outda
           </Button>
         </div>
       )}
-      {!outdated && evidence.verdict === "flagged" && <Accept run={run} tree={evidence.tree} />}
+      {owned && !outdated && evidence.verdict === "flagged" && (
+        <Accept run={run} tree={evidence.tree} />
+      )}
     </>
   );
 }

@@ -1,18 +1,19 @@
 import { CircleCheck, FolderGit2 } from "lucide-react";
 import type { Repository } from "@/api/schema.gen";
-import { useTitle } from "@/browser/title";
 import { AddAgent } from "@/features/agents/AddAgent";
 import { canWork, isDemo } from "@/features/agents/choice";
 import { useProviders } from "@/features/agents/health";
 import { CheckAgain, ProviderRow } from "@/features/agents/ProviderRow";
+import { RepositoryBar } from "@/features/composer/RepositoryBar";
 import { useAddRepository } from "@/features/repositories/actions";
 import { Button } from "@/ui/Button";
 import { ShellCommand } from "@/ui/Copy";
 import { Fold } from "@/ui/Fold";
-import { Card, PageBar, PageColumn, Section } from "@/ui/Page";
+import { Card, Section } from "@/ui/Page";
 import { Awaiting } from "@/ui/Placeholder";
 import { Badge } from "@/ui/Status";
 import styles from "./FirstRun.module.css";
+import { Welcome } from "./Welcome";
 
 function Agents({ machineId }: { machineId: string }) {
   const providers = useProviders(machineId);
@@ -52,58 +53,51 @@ function Agents({ machineId }: { machineId: string }) {
   );
 }
 
-export function FirstRun({
-  machineId,
-  repository,
-}: {
+interface Props {
   machineId: string;
-  repository?: Repository;
-}) {
-  useTitle("Welcome");
+  repository: Repository | undefined;
+  repositories: Repository[];
+}
+
+export function FirstRun({ machineId, repository, repositories }: Props) {
   const adding = useAddRepository(machineId, { thenCompose: true });
+  const elsewhere = repositories.some((other) => other.machineId !== machineId);
   return (
-    <>
-      <PageBar>Get started</PageBar>
-      <PageColumn>
-        <div className={styles.welcome}>
-          <h1>Welcome to Muster</h1>
-          <p>
-            Give a task to a coding agent. It works on a branch of its own, Muster runs your tests
-            on the result, and you review and merge it.
-          </p>
+    <Welcome>
+      {repository && elsewhere && (
+        <RepositoryBar repository={repository} repositories={repositories} />
+      )}
+      <Card>
+        <div className={styles.offer}>
+          <div>
+            <h2>{repository ? repository.name : "Start with a repository"}</h2>
+            <p className="muted">
+              {repository ? repository.path : "Your checkout stays as it is until you merge."}
+            </p>
+          </div>
+          {repository ? (
+            <div className="row">
+              <Badge look={{ word: "Repository added", icon: CircleCheck, tone: "good" }} />
+              <Button onClick={adding.open}>Add another</Button>
+            </div>
+          ) : (
+            <Button variant="primary" icon={FolderGit2} onClick={adding.open}>
+              Choose a repository
+            </Button>
+          )}
         </div>
-        <Card>
-          <div className={styles.offer}>
-            <div>
-              <h2>{repository ? repository.name : "Start with a repository"}</h2>
-              <p className="muted">
-                {repository ? repository.path : "Your checkout stays as it is until you merge."}
-              </p>
-            </div>
-            {repository ? (
-              <div className="row">
-                <Badge look={{ word: "Repository added", icon: CircleCheck, tone: "good" }} />
-                <Button onClick={adding.open}>Add another</Button>
-              </div>
-            ) : (
-              <Button variant="primary" icon={FolderGit2} onClick={adding.open}>
-                Choose a repository
-              </Button>
-            )}
+        <div className={styles.offer}>
+          <div>
+            <h2>Or watch the demo</h2>
+            <p className="muted">
+              A scripted agent fixes a failing test. It needs no subscription.
+            </p>
           </div>
-          <div className={styles.offer}>
-            <div>
-              <h2>Or watch the demo</h2>
-              <p className="muted">
-                A scripted agent fixes a failing test. It needs no subscription.
-              </p>
-            </div>
-            <ShellCommand command="muster demo" />
-          </div>
-        </Card>
-        <Agents machineId={machineId} />
-      </PageColumn>
+          <ShellCommand command="muster demo" />
+        </div>
+      </Card>
+      <Agents machineId={machineId} />
       {adding.picker}
-    </>
+    </Welcome>
   );
 }

@@ -2,36 +2,46 @@
 
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { CornerLeftUp, Folder, FolderGit2 } from "lucide-react";
-import { useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { hub } from "@/api/hub";
 import { useSettled } from "@/browser/time";
+import { useOwnMachines } from "@/features/machine/own";
 import { splitPath } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Field, Input } from "@/ui/Field";
 import { Loading } from "@/ui/Loading";
 import { FailureNotice } from "@/ui/Notice";
+import { Select } from "@/ui/Select";
 import styles from "./FolderPicker.module.css";
 
 export interface PickerProps {
   machineId: string;
+  /** The person may choose another of their machines. */
+  anyMachine?: boolean;
   title: string;
   description: string;
   confirm: string;
-  onPick: (path: string) => Promise<unknown>;
+  onPick: (path: string, machineId: string) => Promise<unknown>;
   onClose: () => void;
+  /** Further fields. */
+  children?: ReactNode;
 }
 
 const withSlash = (path: string) => (path.endsWith("/") ? path : `${path}/`);
 
 export function FolderPicker({
-  machineId,
+  machineId: offered,
+  anyMachine,
   title,
   description,
   confirm,
   onPick,
   onClose,
+  children,
 }: PickerProps) {
+  const machines = useOwnMachines() ?? [];
+  const [machineId, setMachineId] = useState(offered);
   const [typed, setTyped] = useState<string>();
   const input = useRef<HTMLInputElement>(null);
   const [folder, start] = splitPath(useSettled(typed ?? ""));
@@ -44,7 +54,7 @@ export function FolderPicker({
 
   const pick = useMutation({
     // Only the machine knows where `~` is, and it answers with the whole path.
-    mutationFn: async () => onPick((await hub.folders(machineId, path.trim())).path),
+    mutationFn: async () => onPick((await hub.folders(machineId, path.trim())).path, machineId),
     onSuccess: onClose,
   });
 
@@ -76,6 +86,23 @@ export function FolderPicker({
         </Button>
       }
     >
+      {anyMachine && machines.length > 1 && (
+        <Field label="Machine">
+          <Select
+            value={machineId}
+            choices={machines.map(({ id, name, online }) => ({
+              value: id,
+              label: name,
+              detail: online ? undefined : "Offline",
+              disabled: !online,
+            }))}
+            onChange={(next) => {
+              setMachineId(next);
+              setTyped(undefined);
+            }}
+          />
+        </Field>
+      )}
       <Field label="Path">
         <Input ref={input} code placeholder="~/code/project" value={path} onValueChange={go} />
       </Field>
@@ -116,6 +143,7 @@ export function FolderPicker({
           <li className={styles.note}>There are more folders. Type the whole path to reach one.</li>
         )}
       </ul>
+      {children}
       {pick.error && <FailureNotice error={pick.error} />}
     </Dialog>
   );

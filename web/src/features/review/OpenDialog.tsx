@@ -9,7 +9,8 @@ export default function OpenDialog(props: { machineId: string; onClose: () => vo
       title="Review a folder"
       description="A repository shows its changes, and any other folder its files."
       confirm="Review"
-      onPick={(path) => open({ machineId: props.machineId, path })}
+      anyMachine
+      onPick={(path, machineId) => open({ machineId, path })}
     />
   );
 }

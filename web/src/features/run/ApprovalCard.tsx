@@ -1,5 +1,4 @@
 import { useMutation } from "@tanstack/react-query";
-import type { MouseEvent } from "react";
 import { hub } from "@/api/hub";
 import { rememberRun } from "@/api/queries";
 import type { Approval, Run } from "@/api/schema.gen";
@@ -8,6 +7,7 @@ import { shortTitle } from "@/features/transcript/tool-text";
 import { plural } from "@/text/format";
 import { revealHidden } from "@/text/hidden";
 import { Button } from "@/ui/Button";
+import { choice } from "@/ui/choice";
 import { FailureNotice } from "@/ui/Notice";
 import { StatusIcon } from "@/ui/Status";
 import styles from "./cards.module.css";
@@ -27,11 +27,6 @@ export function ApprovalCard({
     onSuccess: rememberRun,
   });
   const others = run.approvals.length - 1;
-  const choice = (allow: boolean) => ({
-    busy: decide.isPending && decide.variables === allow,
-    // The second half of a double click would land on the next action, which nobody has read.
-    onClick: ({ detail }: MouseEvent) => detail > 1 || decide.isPending || decide.mutate(allow),
-  });
   return (
     <section className={styles.approval} aria-label="Approval">
       <div className={styles.head}>
@@ -56,8 +51,8 @@ export function ApprovalCard({
           For this one action only.
           {others > 0 && ` Then ${plural(others, "more action")} to decide.`}
         </span>
-        <Button {...choice(false)}>Decline</Button>
-        <Button variant="primary" {...choice(true)}>
+        <Button {...choice(decide, false)}>Decline</Button>
+        <Button variant="primary" {...choice(decide, true)}>
           Allow
         </Button>
       </div>

@@ -3,12 +3,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { detailsQuery, projectsQuery } from "@/api/queries";
 import type { Cause, Run } from "@/api/schema.gen";
+import { useHasTeam } from "@/features/people/team";
 import { useRelink } from "@/features/repositories/actions";
 import { formatMoment } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
 import { Sentence } from "@/ui/Sentence";
 import type { Tone } from "@/ui/Status";
+import { useRunAccess } from "./access";
 import type { RunActions } from "./actions";
 
 type Next = "resume" | "retry" | "now" | "limits" | "reply" | "relink";
@@ -38,7 +40,7 @@ function useMissingRepository(run: Run, suspected: boolean) {
   const projects = useQuery(projectsQuery).data;
   const repository = projects
     ?.flatMap(({ repositories }) => repositories)
-    .find(({ path }) => path === run.repo);
+    .find(({ path, machineId }) => path === run.repo && machineId === run.machineId);
   const details = useQuery({
     ...detailsQuery(repository?.id ?? ""),
     enabled: suspected && Boolean(repository),
@@ -55,7 +57,10 @@ interface Props {
 export function EndedCard({ run, actions: { stop, resume, resumeWithLimits }, onReply }: Props) {
   const [title, tone, next] =
     ENDINGS[run.cause ?? (run.status === "interrupted" ? "shutdown" : "error")];
-  const missing = useMissingRepository(run, next === "relink");
+  const { owned } = useRunAccess(run);
+  // A teammate may have stopped it, and the run does not say who.
+  const stopped = useHasTeam() && run.cause === "person" && "This run was stopped";
+  const missing = useMissingRepository(run, owned && next === "relink");
   const relink = useRelink(missing);
 
   const buttons: Record<Next, [label: string, perform: () => void]> = {
@@ -75,22 +80,24 @@ export function EndedCard({ run, actions: { stop, resume, resumeWithLimits }, on
     <section aria-label="Ended early">
       <Notice
         tone={tone}
-        title={title}
+        title={stopped || title}
         action={
-          <div className="row">
-            {resumeAt && (
-              <Button busy={stop.busy} onClick={stop.perform}>
-                Don't resume
+          owned && (
+            <div className="row">
+              {resumeAt && (
+                <Button busy={stop.busy} onClick={stop.perform}>
+                  Don't resume
+                </Button>
+              )}
+              <Button variant={resumeAt ? "plain" : "primary"} busy={resume.busy} onClick={perform}>
+                {label}
               </Button>
-            )}
-            <Button variant={resumeAt ? "plain" : "primary"} busy={resume.busy} onClick={perform}>
-              {label}
-            </Button>
-          </div>
+            </div>
+          )
         }
       >
         <p>
-          <Sentence text={[reason, run.hint, resumeAt].filter(Boolean).join("\n")} />
+          <Sentence text={[reason, owned && run.hint, resumeAt].filter(Boolean).join("\n")} />
         </p>
       </Notice>
       {relink.picker}

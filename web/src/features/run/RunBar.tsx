@@ -1,13 +1,26 @@
-import { Archive, ArchiveRestore, CircleStop, Copy, Gauge, GitMerge, Play } from "lucide-react";
+import { useNavigate } from "@tanstack/react-router";
+import {
+  Archive,
+  ArchiveRestore,
+  CircleStop,
+  Copy,
+  Gauge,
+  GitMerge,
+  MessagesSquare,
+  Play,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { Run } from "@/api/schema.gen";
 import { type Command, useCommands } from "@/features/commands/commands";
+import { useHasTeam } from "@/features/people/team";
 import { Button } from "@/ui/Button";
 import { copyText } from "@/ui/Copy";
 import { Menu } from "@/ui/Menu";
 import { PageBar } from "@/ui/Page";
 import { toast } from "@/ui/Toasts";
+import { useRunAccess } from "./access";
 import type { RunActions } from "./actions";
+import { ConversationLink, conversationOf } from "./ConversationLink";
 import { doubtAbout } from "./evidence";
 import { endedEarly, finishedResult, isActive, isMerged } from "./looks";
 
@@ -31,26 +44,36 @@ function copying(what: string, text: string | null | undefined): Command | false
 export function RunBar({ run, actions, lead, children }: Props) {
   const { stop, resume, merge, archive, unarchive, resumeWithLimits } = actions;
   const [result] = run.results;
-  const resumable = endedEarly(run);
-
-  const landed = isMerged(result) && !isActive(run);
+  const { owned, stopBlocked } = useRunAccess(run);
+  const navigate = useNavigate();
+  const talks = useHasTeam() || !run.projectId;
+  const resumable = owned && endedEarly(run);
+  const landed = owned && isMerged(result) && !isActive(run);
 
   const more = [
     landed && { label: "Merge into another branch", icon: GitMerge, perform: merge.perform },
     resumable && { label: "Resume with fresh limits", icon: Gauge, perform: resumeWithLimits },
     copying("task", run.task),
     copying("branch name", result?.branch),
-    copying("worktree's path", result?.worktree),
+    owned && copying("worktree's path", result?.worktree),
     copying("run's id", run.id),
-    run.archived && { label: "Unarchive", icon: ArchiveRestore, perform: unarchive.perform },
-    !run.archived &&
+    owned &&
+      run.archived && { label: "Unarchive", icon: ArchiveRestore, perform: unarchive.perform },
+    owned &&
+      !run.archived &&
       !isActive(run) && { label: "Archive", icon: Archive, perform: archive.perform },
   ].filter((command) => command !== false);
 
   useCommands([
-    !merge.blocked &&
+    owned &&
+      !merge.blocked &&
       !landed && { label: "Merge", icon: GitMerge, keys: "m", perform: merge.perform },
-    isActive(run) && { label: "Stop", icon: CircleStop, perform: stop.perform },
+    talks && {
+      label: "Open the conversation",
+      icon: MessagesSquare,
+      perform: () => navigate(conversationOf(run)),
+    },
+    isActive(run) && !stopBlocked && { label: "Stop", icon: CircleStop, perform: stop.perform },
     resumable && { label: "Resume", icon: Play, perform: resume.perform },
     ...more,
   ]);
@@ -62,7 +85,7 @@ export function RunBar({ run, actions, lead, children }: Props) {
         {run.title}
       </h1>
       {isActive(run) && (
-        <Button icon={CircleStop} busy={stop.busy} onClick={stop.perform}>
+        <Button icon={CircleStop} blocked={stopBlocked} busy={stop.busy} onClick={stop.perform}>
           Stop
         </Button>
       )}
@@ -76,7 +99,7 @@ export function RunBar({ run, actions, lead, children }: Props) {
           Archive
         </Button>
       )}
-      {finishedResult(run) && !landed && (
+      {owned && finishedResult(run) && !landed && (
         <Button
           variant={merge.blocked || (run.check ? doubtAbout(run) : resumable) ? "plain" : "primary"}
           icon={GitMerge}
@@ -88,6 +111,7 @@ export function RunBar({ run, actions, lead, children }: Props) {
           Merge
         </Button>
       )}
+      {talks && <ConversationLink run={run} />}
       <Menu label="More actions" items={more} />
       {children}
     </PageBar>

@@ -1,32 +1,30 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Archive, Eye, FlaskConical } from "lucide-react";
+import { Archive, Eye, FlaskConical, Unplug } from "lucide-react";
 import { reviews } from "@/api/reviews";
 import type { Run, RunResult } from "@/api/schema.gen";
 import { useNow } from "@/browser/time";
 import { formatCost, formatCount, formatDuration, formatTokens } from "@/text/format";
 import { Badge } from "@/ui/Status";
+import { useRunAccess } from "./access";
 import { stepMs } from "./conversation";
-import {
-  finishedResult,
-  isActive,
-  isMerged,
-  MERGED_LOOK,
-  STATUS_LOOKS,
-  verdictLook,
-} from "./looks";
+import { finishedResult, isActive, isMerged, MERGED_LOOK, statusLook, verdictLook } from "./looks";
 import styles from "./RunPage.module.css";
 
 /** A review has a line of its own for the verdict. */
 export function RunBadges({ run, withVerdict }: { run: Run; withVerdict?: boolean }) {
   const [result] = run.results;
+  const { owned, machine } = useRunAccess(run);
   return (
     <>
       <span role="status" aria-label="Status" className="row">
-        <Badge look={STATUS_LOOKS[run.status]} />
+        <Badge look={statusLook(run, owned)} />
       </span>
       {withVerdict && finishedResult(run) && <Badge look={verdictLook(run)} />}
       {isMerged(result) && <Badge look={MERGED_LOOK} />}
+      {machine?.online === false && (
+        <Badge look={{ word: `${machine.name} is offline`, icon: Unplug, tone: "warn" }} />
+      )}
       {run.archived && <Badge look={{ word: "Archived", icon: Archive, tone: "neutral" }} />}
       {run.demo && (
         <Badge look={{ word: "Demo, with a scripted agent", icon: FlaskConical, tone: "accent" }} />

@@ -6,6 +6,7 @@ import { useTitle } from "@/browser/title";
 import { useCommands } from "@/features/commands/commands";
 import { Button, buttonLook } from "@/ui/Button";
 import { Loading } from "@/ui/Loading";
+import { useRunAccess } from "./access";
 import { useRunActions } from "./actions";
 import { RunBar } from "./RunBar";
 import { RunFacts } from "./RunFacts";
@@ -19,7 +20,8 @@ const RunReview = lazy(() => import("./RunReview"));
 const withoutPanel = (search: object) => ({ ...search, panel: undefined });
 
 function RunView({ run }: { run: Run }) {
-  useTitle(run.status === "waiting" ? `Needs you: ${run.title}` : run.title);
+  const { owned } = useRunAccess(run);
+  useTitle(owned && run.status === "waiting" ? `Needs you: ${run.title}` : run.title);
   const panel = useSearch({ from: "/runs/$runId", select: (search) => search.panel });
   const navigate = useNavigate({ from: "/runs/$runId" });
   const actions = useRunActions(run);

@@ -54,11 +54,13 @@ function stepLook(run: Run, { id, kind, status, detail }: Step): Look {
 interface Props {
   run: Run;
   step: Step;
+  /** Only then does it open its transcript. */
+  owned: boolean;
   /** Whether the person is at the end of the conversation. */
   following: RefObject<boolean>;
 }
 
-export function StepRow({ run, step, following }: Props) {
+export function StepRow({ run, step, owned, following }: Props) {
   const live = isUnderWay(step);
   const endedTheRun = run.cause === "setup_failed" && step === run.steps.at(-1);
   // Opening for a recheck would push away the card that the person is reading.
@@ -109,6 +111,14 @@ export function StepRow({ run, step, following }: Props) {
     </div>
   );
 
+  if (!owned) {
+    return (
+      <div className={styles.step}>
+        <div className={styles.stepClosed}>{summary}</div>
+        {notices}
+      </div>
+    );
+  }
   return (
     <div
       className={styles.step}

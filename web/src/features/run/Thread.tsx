@@ -1,15 +1,19 @@
 import { Link, useSearch } from "@tanstack/react-router";
-import { ArrowDown, Bot, FileDiff, Paperclip, User } from "lucide-react";
+import { ArrowDown, FileDiff, Hand, Paperclip } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import type { Delivery, Run } from "@/api/schema.gen";
 import { useFollowEnd } from "@/browser/follow";
+import { useHasTeam } from "@/features/people/team";
 import { formatMoment, splitPath } from "@/text/format";
+import { Avatar } from "@/ui/Avatar";
 import { Button, buttonLook } from "@/ui/Button";
 import { Chips } from "@/ui/Chips";
 import { Markdown } from "@/ui/Markdown";
 import { Notice } from "@/ui/Notice";
 import { ApprovalCard } from "./ApprovalCard";
+import { useRunAccess } from "./access";
 import type { RunActions } from "./actions";
+import { NotYours } from "./ConversationLink";
 import { conversation } from "./conversation";
 import { EndedCard } from "./EndedCard";
 import { endedEarly, finishedResult, isWorking } from "./looks";
@@ -28,21 +32,19 @@ const DELIVERIES: Record<Delivery, string> = {
 const ATTACHMENT_FOLDER = /^\.muster-context\/attachments\//;
 
 interface SaidProps {
-  /** The agent's name; absent for the person. */
-  agent?: string;
+  name: string;
+  agent?: boolean;
   at: string | null | undefined;
   note?: string;
   children: ReactNode;
 }
 
-function Said({ agent, at, note, children }: SaidProps) {
+function Said({ name, agent, at, note, children }: SaidProps) {
   return (
     <article className={styles.said}>
-      <span className={styles.avatar} data-tone={agent ? "accent" : "neutral"}>
-        {agent ? <Bot /> : <User />}
-      </span>
+      <Avatar name={name} agent={agent} />
       <p className={styles.byline}>
-        <strong>{agent ?? "You"}</strong>
+        <strong>{name}</strong>
         <span>{[at && formatMoment(at), note].filter(Boolean).join(" · ")}</span>
       </p>
       <div className={styles.words}>{children}</div>
@@ -70,22 +72,33 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
   const panel = useSearch({ from: "/runs/$runId", select: (search) => search.panel });
   const [approval] = run.approvals;
   const agent = run.agents[0]?.name ?? "The agent";
-  const origin = `in ${splitPath(run.repo)[1]}, from ${run.base.name}${run.base.uncommitted ? " with your uncommitted changes" : ""}`;
+  const { owned, owner } = useRunAccess(run);
+  // A run does not say whose words it was given. Its conversation does.
+  const team = useHasTeam();
+  const origin = `in ${splitPath(run.repo)[1]}, from ${run.base.name}${run.base.uncommitted ? " with uncommitted changes" : ""}`;
 
   return (
     <>
       <div ref={area} className={styles.area}>
         <div className={styles.thread}>
-          <Said at={run.createdAt} note={origin}>
+          <Said name={team ? "Task" : "You"} at={run.createdAt} note={origin}>
             <Written text={run.task} files={run.context} />
           </Said>
           {conversation(run).map((part) => {
             switch (part.type) {
               case "step":
-                return <StepRow key={part.key} run={run} step={part.step} following={following} />;
+                return (
+                  <StepRow
+                    key={part.key}
+                    run={run}
+                    step={part.step}
+                    owned={owned}
+                    following={following}
+                  />
+                );
               case "answer":
                 return (
-                  <Said key={part.key} agent={agent} at={part.step.endedAt}>
+                  <Said key={part.key} agent name={agent} at={part.step.endedAt}>
                     <Markdown text={part.text} />
                   </Said>
                 );
@@ -93,6 +106,7 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
                 return (
                   <Said
                     key={part.key}
+                    name={team ? "Reply" : "You"}
                     at={part.message.sentAt}
                     note={DELIVERIES[part.message.delivery]}
                   >
@@ -107,15 +121,28 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
                 tone="neutral"
                 title="Waiting for a free slot"
                 action={
-                  <Link to="/settings" {...buttonLook()}>
-                    Change the slots
-                  </Link>
+                  owned && (
+                    <Link
+                      to="/settings/machines/$machineId"
+                      params={{ machineId: run.machineId }}
+                      {...buttonLook()}
+                    >
+                      Change the slots
+                    </Link>
+                  )
                 }
               >
                 It goes on by itself when other work on this machine ends.
               </Notice>
             )}
-            {approval && (
+            {!owned && run.status === "waiting" && (
+              <Notice
+                tone="neutral"
+                icon={Hand}
+                title={`${agent} waits for ${owner} to allow an action`}
+              />
+            )}
+            {owned && approval && (
               <ApprovalCard key={approval.id} run={run} agent={agent} approval={approval} />
             )}
             {endedEarly(run) && (
@@ -137,11 +164,15 @@ export function Thread({ run, actions }: { run: Run; actions: RunActions }) {
         {!atEnd && isWorking(run) && (
           <div className={styles.latest}>
             <Button icon={ArrowDown} onClick={toEnd}>
-              {approval ? "An action needs you" : "Follow the run"}
+              {owned && approval ? "An action needs you" : "Follow the run"}
             </Button>
           </div>
         )}
-        <Reply ref={reply} run={run} agent={agent} onSent={toEnd} />
+        {owned ? (
+          <Reply ref={reply} run={run} agent={agent} onSent={toEnd} />
+        ) : (
+          <NotYours run={run} agent={agent} />
+        )}
       </div>
     </>
   );

@@ -1,21 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { failedWith } from "@/api/client";
-import { runQuery } from "@/api/queries";
+import { machinesQuery, runQuery, useMe } from "@/api/queries";
 import type { Run } from "@/api/schema.gen";
-import { NotFound } from "@/app/DeadEnds";
-import { PageBar } from "@/ui/Page";
-import { Awaiting } from "@/ui/Placeholder";
+import { Missing } from "@/app/DeadEnds";
 
 export function WithRun({ runId, children }: { runId: string; children: (run: Run) => ReactNode }) {
   const run = useQuery(runQuery(runId));
-  if (run.data) return children(run.data);
-  if (failedWith(run.error, "not_found") || failedWith(run.error, "invalid_request"))
-    return <NotFound what="run" />;
-  return (
-    <>
-      <PageBar />
-      <Awaiting query={run} />
-    </>
-  );
+  const machines = useQuery(machinesQuery);
+  const hubsOwn = useMe().machineId;
+  // What the page offers depends on whose machine the run is on.
+  if (run.data && (machines.data || run.data.machineId === hubsOwn)) return children(run.data);
+  return <Missing what="run" query={run.data ? machines : run} />;
 }

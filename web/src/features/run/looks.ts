@@ -84,13 +84,19 @@ export const isMerged = (result: RunResult | undefined) =>
     result?.merges.some(({ status, source }) => status === "merged" && source === result.commit),
   );
 
+/** A run waits only for its machine's owner. */
+export const statusLook = ({ status }: Run, owned: boolean): Look =>
+  status === "waiting" && !owned
+    ? { word: "Waits for its owner", icon: Hand, tone: "neutral" }
+    : STATUS_LOOKS[status];
+
 /** For a list, where there is room for one icon. */
-export function runLook(run: Run): Look {
+export function runLook(run: Run, owned: boolean): Look {
   if (run.cause === "blocked" && !isActive(run))
     return { ...STATUS_LOOKS.waiting, word: "Needs an answer" };
   if (run.resumeAt)
     return { word: `Resumes at ${formatMoment(run.resumeAt)}`, icon: Clock, tone: "neutral" };
-  if (run.status !== "done") return STATUS_LOOKS[run.status];
+  if (run.status !== "done") return statusLook(run, owned);
   if (isMerged(run.results[0])) return MERGED_LOOK;
   const verdict = verdictLook(run);
   return { ...verdict, word: `Done · ${verdict.word}` };

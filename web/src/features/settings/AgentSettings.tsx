@@ -89,7 +89,7 @@ export function AgentSettings({ machineId }: { machineId: string }) {
           {agents.data.map((agent) => (
             <ProviderRow
               key={agent.id}
-              name={agent.name}
+              agent={agent}
               health={agent.health}
               actions={<AgentActions agent={agent} />}
             />

@@ -2,9 +2,11 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { hub } from "@/api/hub";
-import { reread, settingsQuery } from "@/api/queries";
+import { reread, settingsQuery, useMe } from "@/api/queries";
 import type { MachineSettings, Trust } from "@/api/schema.gen";
-import { TRUST_CHOICES } from "@/features/agents/trust";
+import { trustChoices } from "@/features/agents/trust";
+import { Grants } from "@/features/machines/Grants";
+import { useHasTeam } from "@/features/people/team";
 import { usePicker } from "@/features/repositories/actions";
 import { Button } from "@/ui/Button";
 import { Field, Input } from "@/ui/Field";
@@ -13,12 +15,18 @@ import { FailureNotice } from "@/ui/Notice";
 import { Card, Section } from "@/ui/Page";
 import { Awaiting } from "@/ui/Placeholder";
 import { Select } from "@/ui/Select";
+import { Sentence } from "@/ui/Sentence";
 import { toast } from "@/ui/Toasts";
+import { AgentSettings } from "./AgentSettings";
+import { OwnSessions } from "./OwnSessions";
+import { RepositorySettings } from "./RepositorySettings";
 import { RemoveButton, SettingRow } from "./SettingRow";
 
 interface Props {
   machineId: string;
   settings: MachineSettings;
+  /** It is a daemon of its own, which no browser can allow more than it does now. */
+  remote: boolean;
 }
 
 /** Settings are saved whole, so a change starts from what the machine has now, not from the page. */
@@ -30,6 +38,9 @@ async function update(
   await hub.saveSettings(machineId, { ...now, ...change(now) });
   await reread(["settings"]);
 }
+
+const RAISING = " To raise it, start the daemon with `--trust-ceiling`.";
+const ALLOWING = " To allow another, start the daemon with `--root DIR`.";
 
 const NUMBERS = [
   { name: "agentSlots", label: "Agents at once", hint: "Further runs wait in a queue.", unit: 1 },
@@ -63,7 +74,7 @@ function parse(edits: Edits): Partial<MachineSettings> {
   return change;
 }
 
-function Limits({ machineId, settings }: Props) {
+function Limits({ machineId, settings, remote }: Props) {
   const [edits, setEdits] = useState<Edits>({});
   const edit = (change: Edits) => setEdits({ ...edits, ...change });
   const save = useMutation({
@@ -92,10 +103,16 @@ function Limits({ machineId, settings }: Props) {
       >
         {save.error && <FailureNotice error={save.error} />}
         <Card>
-          <Field beside label="Trust ceiling" hint="No run gets more, whatever it asks for.">
+          <Field
+            beside
+            label="Trust ceiling"
+            hint={
+              <Sentence text={`No run gets more, whatever it asks for.${remote ? RAISING : ""}`} />
+            }
+          >
             <Select
               value={edits.trustCeiling ?? settings.trustCeiling}
-              choices={TRUST_CHOICES}
+              choices={trustChoices(remote ? settings.trustCeiling : "full")}
               onChange={(trustCeiling) => edit({ trustCeiling })}
             />
           </Field>
@@ -130,7 +147,7 @@ function Limits({ machineId, settings }: Props) {
   );
 }
 
-function AllowedFolders({ machineId, settings }: Props) {
+function AllowedFolders({ machineId, settings, remote }: Props) {
   const adding = usePicker({
     machineId,
     title: "Allow a folder",
@@ -141,16 +158,22 @@ function AllowedFolders({ machineId, settings }: Props) {
   return (
     <Section
       title="Allowed folders"
-      description="Muster works only in repositories inside these."
+      description={
+        <Sentence
+          text={`Muster works only in repositories inside these.${remote ? ALLOWING : ""}`}
+        />
+      }
       action={
-        <Button icon={Plus} onClick={adding.open}>
-          Allow a folder
-        </Button>
+        !remote && (
+          <Button icon={Plus} onClick={adding.open}>
+            Allow a folder
+          </Button>
+        )
       }
     >
       <Card>
         {settings.roots.length === 0 && (
-          <p className="muted">None yet. Adding a repository allows its folder.</p>
+          <p className="muted">None yet.{!remote && " Adding a repository allows its folder."}</p>
         )}
         {settings.roots.map((root) => (
           <SettingRow key={root} title={<code>{root}</code>}>
@@ -173,11 +196,22 @@ function AllowedFolders({ machineId, settings }: Props) {
 
 export function MachineSections({ machineId }: { machineId: string }) {
   const settings = useQuery(settingsQuery(machineId));
-  if (!settings.data) return <Awaiting query={settings} />;
+  const team = useHasTeam();
+  const remote = useMe().machineId !== machineId;
   return (
     <>
-      <Limits machineId={machineId} settings={settings.data} />
-      <AllowedFolders machineId={machineId} settings={settings.data} />
+      <AgentSettings machineId={machineId} />
+      <OwnSessions machineId={machineId} />
+      <RepositorySettings machineId={machineId} />
+      {settings.data ? (
+        <>
+          <Limits machineId={machineId} settings={settings.data} remote={remote} />
+          <AllowedFolders machineId={machineId} settings={settings.data} remote={remote} />
+          {team && <Grants machineId={machineId} grants={settings.data.grants ?? []} />}
+        </>
+      ) : (
+        <Awaiting query={settings} />
+      )}
     </>
   );
 }

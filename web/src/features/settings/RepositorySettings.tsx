@@ -1,22 +1,23 @@
 import { useQuery } from "@tanstack/react-query";
-import { FolderSearch, ListChecks, Plus } from "lucide-react";
+import { FolderGit2, FolderSearch, ListChecks, Plus } from "lucide-react";
 import { useState } from "react";
 import { hub } from "@/api/hub";
 import { projectsQuery, reread } from "@/api/queries";
 import type { Repository } from "@/api/schema.gen";
 import { KnownFailures } from "@/features/evidence/KnownFailures";
+import { useMachine, useOwns } from "@/features/machine/own";
+import { useMemberName } from "@/features/people/team";
 import { useAddRepository, useRelink } from "@/features/repositories/actions";
 import { Button } from "@/ui/Button";
-import { Card, Section } from "@/ui/Page";
-import { Awaiting } from "@/ui/Placeholder";
-import { RemoveButton, SettingRow } from "./SettingRow";
+import { Section } from "@/ui/Page";
+import { RemoveButton, SettingList, SettingRow } from "./SettingRow";
 
 function RepositoryRow({ repository }: { repository: Repository }) {
   const { id, name, path } = repository;
   const relink = useRelink(repository);
   const [listing, setListing] = useState(false);
   return (
-    <SettingRow title={name} detail={<code>{path}</code>}>
+    <SettingRow item={name} lead={<FolderGit2 />} detail={<code>{path}</code>}>
       <Button
         variant="quiet"
         icon={ListChecks}
@@ -35,10 +36,37 @@ function RepositoryRow({ repository }: { repository: Repository }) {
   );
 }
 
-export function RepositorySettings({ machineId }: { machineId: string }) {
+/** Of a teammate's repository, only the name and the machine are known. */
+function TeammatesRow({ repository: { name, machineId } }: { repository: Repository }) {
+  const machine = useMachine(machineId);
+  const owner = useMemberName()(machine?.ownerId);
+  return (
+    <SettingRow
+      item={name}
+      lead={<FolderGit2 />}
+      detail={machine && `On ${owner}'s ${machine.name}`}
+    />
+  );
+}
+
+export function RepositoryList({ keep }: { keep: (repository: Repository) => boolean }) {
   const projects = useQuery(projectsQuery);
+  const owns = useOwns();
+  return (
+    <SettingList query={projects} none="No repository yet. Add one to start a run in it.">
+      {projects.data
+        ?.flatMap((project) => project.repositories)
+        .filter(keep)
+        .map((repository) => {
+          const Row = owns(repository) ? RepositoryRow : TeammatesRow;
+          return <Row key={repository.id} repository={repository} />;
+        })}
+    </SettingList>
+  );
+}
+
+export function RepositorySettings({ machineId }: { machineId: string }) {
   const adding = useAddRepository(machineId);
-  const repositories = projects.data?.flatMap((project) => project.repositories);
   return (
     <Section
       title="Repositories"
@@ -48,15 +76,7 @@ export function RepositorySettings({ machineId }: { machineId: string }) {
         </Button>
       }
     >
-      <Card>
-        {!repositories && <Awaiting query={projects} />}
-        {repositories?.length === 0 && (
-          <p className="muted">None yet. Add one to start a run in it.</p>
-        )}
-        {repositories?.map((repository) => (
-          <RepositoryRow key={repository.id} repository={repository} />
-        ))}
-      </Card>
+      <RepositoryList keep={(repository) => repository.machineId === machineId} />
       {adding.picker}
     </Section>
   );

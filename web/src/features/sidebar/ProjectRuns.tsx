@@ -1,8 +1,10 @@
 import { Collapsible } from "@base-ui/react/collapsible";
 import { Link } from "@tanstack/react-router";
-import { ChevronRight, FileDiff, Plus } from "lucide-react";
+import { ChevronRight, FileDiff, Plus, SquareKanban } from "lucide-react";
 import type { Project } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
+import { useOwns } from "@/features/machine/own";
+import { atLeast } from "@/features/people/roles";
 import { useReviewRepository } from "@/features/review/open";
 import { STATUS_LOOKS } from "@/features/run/looks";
 import { Button, buttonLook } from "@/ui/Button";
@@ -19,7 +21,7 @@ interface Props {
 
 export function ProjectRuns({ project, waiting, onNavigate }: Props) {
   const [open, setOpen] = useStored(`project-open:${project.id}`, true);
-  const [repository] = project.repositories;
+  const repository = project.repositories.find(useOwns());
   const review = useReviewRepository();
   return (
     <Collapsible.Root open={open} onOpenChange={(next) => setOpen(next)}>
@@ -45,7 +47,7 @@ export function ProjectRuns({ project, waiting, onNavigate }: Props) {
             onClick={() => review.mutate(repository, { onSuccess: onNavigate })}
           />
         )}
-        {repository && (
+        {repository && atLeast(project.role, "contributor") && (
           <Link
             to="/"
             search={{ repo: repository.id }}
@@ -59,6 +61,17 @@ export function ProjectRuns({ project, waiting, onNavigate }: Props) {
         )}
       </div>
       <Collapsible.Panel>
+        <Link
+          to="/projects/$projectId/board"
+          params={{ projectId: project.id }}
+          activeOptions={{ includeSearch: false }}
+          className={styles.place}
+          aria-label={`Board of ${project.name}`}
+          onClick={onNavigate}
+        >
+          <SquareKanban />
+          Board
+        </Link>
         <RunLinks
           query={{ projectId: project.id, archived: false }}
           none="No runs"

@@ -1,12 +1,26 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Archive, Command, Keyboard, Search, Settings, SquarePen } from "lucide-react";
+import {
+  Archive,
+  Command,
+  Inbox,
+  Keyboard,
+  Laptop,
+  Search,
+  Settings,
+  SquarePen,
+} from "lucide-react";
 import { useRef, useState } from "react";
+import { inboxQuery } from "@/api/inbox";
 import { projectsQuery, runsQuery } from "@/api/queries";
 import { useSettled } from "@/browser/time";
 import { useCommands } from "@/features/commands/commands";
+import { ChannelLinks } from "@/features/conversation/ChannelLinks";
+import { useOwnMachines, useOwns } from "@/features/machine/own";
+import { formatCount } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { Awaiting } from "@/ui/Placeholder";
+import { LooseRuns } from "./LooseRuns";
 import { ProjectRuns } from "./ProjectRuns";
 import { ReviewLinks } from "./ReviewLinks";
 import { RunLinks } from "./RunLinks";
@@ -18,16 +32,18 @@ interface Props {
   onOpenPalette: () => void;
   onOpenKeys: () => void;
   onReviewFolder: () => void;
+  onAddMachine: () => void;
   onNavigate: () => void;
 }
 
 function Projects({ onNavigate }: Pick<Props, "onNavigate">) {
   const projects = useQuery(projectsQuery);
   const active = useInfiniteQuery(runsQuery({ active: true, limit: ACTIVE_RUNS_COUNTED }));
+  const owns = useOwns();
   if (!projects.data) return <Awaiting query={projects} />;
   if (projects.data.length === 0)
     return <p className={styles.none}>Your runs will be listed here, by project.</p>;
-  const waiting = active.data?.filter((run) => run.status === "waiting") ?? [];
+  const waiting = active.data?.filter((run) => run.status === "waiting" && owns(run)) ?? [];
   return projects.data.map((project) => (
     <ProjectRuns
       key={project.id}
@@ -38,7 +54,25 @@ function Projects({ onNavigate }: Pick<Props, "onNavigate">) {
   ));
 }
 
-export function Sidebar({ onOpenPalette, onOpenKeys, onReviewFolder, onNavigate }: Props) {
+function InboxLink({ onNavigate }: Pick<Props, "onNavigate">) {
+  const count = useQuery(inboxQuery).data?.length ?? 0;
+  return (
+    <Link to="/inbox" className={styles.place} onClick={onNavigate}>
+      <Inbox />
+      <span className="grow">Inbox</span>
+      {count > 0 && <span className={styles.count}>{formatCount(count)}</span>}
+    </Link>
+  );
+}
+
+export function Sidebar({
+  onOpenPalette,
+  onOpenKeys,
+  onReviewFolder,
+  onAddMachine,
+  onNavigate,
+}: Props) {
+  const machineless = useOwnMachines()?.length === 0;
   const [typed, setTyped] = useState("");
   const [archived, setArchived] = useState(false);
   const query = useSettled(typed.trim());
@@ -57,7 +91,7 @@ export function Sidebar({ onOpenPalette, onOpenKeys, onReviewFolder, onNavigate 
   ]);
 
   return (
-    <nav className={styles.sidebar} aria-label="Runs" data-chrome>
+    <nav className={styles.sidebar} aria-label="Sidebar" data-chrome>
       <div className={styles.head}>
         <img src="/icon.svg" alt="" width={20} height={20} />
         <strong className="grow">Muster</strong>
@@ -69,15 +103,23 @@ export function Sidebar({ onOpenPalette, onOpenKeys, onReviewFolder, onNavigate 
           onClick={onOpenPalette}
         />
       </div>
-      <Link
-        to="/"
-        className={styles.place}
-        activeOptions={{ exact: true, includeSearch: false }}
-        onClick={onNavigate}
-      >
-        <SquarePen />
-        New run
-      </Link>
+      <InboxLink onNavigate={onNavigate} />
+      {machineless ? (
+        <button type="button" className={styles.place} onClick={onAddMachine}>
+          <Laptop />
+          Add a machine
+        </button>
+      ) : (
+        <Link
+          to="/"
+          className={styles.place}
+          activeOptions={{ exact: true, includeSearch: false }}
+          onClick={onNavigate}
+        >
+          <SquarePen />
+          New run
+        </Link>
+      )}
       <label className={styles.search}>
         <Search />
         <input
@@ -104,6 +146,8 @@ export function Sidebar({ onOpenPalette, onOpenKeys, onReviewFolder, onNavigate 
           <>
             <ReviewLinks onReviewFolder={onReviewFolder} onNavigate={onNavigate} />
             <Projects onNavigate={onNavigate} />
+            <ChannelLinks onNavigate={onNavigate} />
+            <LooseRuns onNavigate={onNavigate} />
           </>
         )}
       </div>

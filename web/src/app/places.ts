@@ -1,0 +1,29 @@
+// The places and actions that the palette offers on every page.
+
+import { useNavigate } from "@tanstack/react-router";
+import { AtSign, FolderPlus, Hash, Inbox, Laptop, Search, Settings, UserPlus } from "lucide-react";
+import { useCommands } from "@/features/commands/commands";
+import { useMayInvite } from "@/features/people/team";
+import { useSettingsTabs } from "@/features/settings/tabs";
+import type { Layer } from "./layers";
+
+export function usePlaces(open: (layer: Layer) => void) {
+  const navigate = useNavigate();
+  const tabs = useSettingsTabs().filter(({ to, shown }) => shown && to !== "/settings");
+  useCommands([
+    { label: "Inbox", icon: Inbox, keys: "i", perform: () => navigate({ to: "/inbox" }) },
+    { label: "Settings", icon: Settings, keys: ",", perform: () => navigate({ to: "/settings" }) },
+    ...tabs.map(({ to, label, icon, holds }) => ({
+      label: `Settings: ${label}`,
+      icon,
+      aliases: holds,
+      perform: () => navigate({ to }),
+    })),
+    useMayInvite() && { label: "Invite a teammate", icon: UserPlus, perform: () => open("invite") },
+    { label: "Add a machine", icon: Laptop, perform: () => open("machine") },
+    { label: "New channel", icon: Hash, perform: () => open("channel") },
+    { label: "New direct message", icon: AtSign, perform: () => open("dm") },
+    { label: "Search messages", icon: Search, perform: () => navigate({ to: "/search" }) },
+    { label: "New project", icon: FolderPlus, perform: () => open("project") },
+  ]);
+}

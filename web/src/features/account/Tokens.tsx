@@ -1,0 +1,97 @@
+// Credentials of any kind: their list, and the one time that a new one is shown.
+
+import { Ban, Check } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { people } from "@/api/people";
+import { reread } from "@/api/queries";
+import type { IssuedToken, Token } from "@/api/schema.gen";
+import { RemoveButton, SettingList, SettingRow } from "@/features/settings/SettingRow";
+import { formatMoment } from "@/text/format";
+import { ConfirmDialog } from "@/ui/ConfirmDialog";
+import { Dialog } from "@/ui/Dialog";
+import { Field, Input } from "@/ui/Field";
+import type { Pending } from "@/ui/Placeholder";
+import { Badge } from "@/ui/Status";
+
+function TokenRow({ token: { id, kind, name, createdAt, expiresAt, current } }: { token: Token }) {
+  const session = kind === "session";
+  const times = [
+    `${session ? "Signed in" : "Made"} ${formatMoment(createdAt)}`,
+    expiresAt && `ends ${formatMoment(expiresAt)}`,
+  ];
+  return (
+    <SettingRow item={name} detail={times.filter(Boolean).join(" · ")}>
+      {current ? (
+        <Badge look={{ word: "This browser", icon: Check, tone: "neutral" }} />
+      ) : (
+        <RemoveButton
+          verb="Revoke"
+          icon={Ban}
+          name={name}
+          consequence={
+            session ? "That browser is signed out at once." : "Whatever uses it is refused at once."
+          }
+          remove={() => people.revokeToken(id).then(() => reread(["tokens"]))}
+        />
+      )}
+    </SettingRow>
+  );
+}
+
+interface ListProps {
+  query: Pending & { data: Token[] | undefined };
+  keep: (token: Token) => boolean;
+  none: string;
+}
+
+export function TokenList({ query, keep, none }: ListProps) {
+  return (
+    <SettingList query={query} none={none}>
+      {query.data?.filter(keep).map((token) => (
+        <TokenRow key={token.id} token={token} />
+      ))}
+    </SettingList>
+  );
+}
+
+interface NewTokenProps {
+  title: string;
+  description: string;
+  placeholder: string;
+  issue: (name: string) => Promise<IssuedToken>;
+  /** How to use the token. */
+  children: (token: string) => ReactNode;
+  onClose: () => void;
+}
+
+export function NewTokenDialog({ placeholder, issue, children, ...dialog }: NewTokenProps) {
+  const [name, setName] = useState("");
+  const [issued, setIssued] = useState<IssuedToken>();
+  if (issued) {
+    return (
+      <Dialog
+        title="Copy it now"
+        description="Muster keeps only the token's hash, and cannot show it again."
+        onClose={dialog.onClose}
+      >
+        {children(issued.token)}
+      </Dialog>
+    );
+  }
+  return (
+    <ConfirmDialog
+      {...dialog}
+      confirm="Create token"
+      blocked={!name.trim() && "Give it a name."}
+      stays
+      act={async () => {
+        setIssued(await issue(name.trim()));
+        await reread(["tokens"]);
+      }}
+    >
+      <Field label="Name" hint="So that you know which one to revoke.">
+        <Input placeholder={placeholder} value={name} onValueChange={(typed) => setName(typed)} />
+      </Field>
+    </ConfirmDialog>
+  );
+}

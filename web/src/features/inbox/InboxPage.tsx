@@ -1,0 +1,188 @@
+// The keyboard's place in the list is the focus itself, so Enter and Tab need no help.
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import {
+  ArrowDown,
+  Bell,
+  BellOff,
+  Check,
+  CheckCheck,
+  FolderKanban,
+  Inbox,
+  ListFilter,
+} from "lucide-react";
+import { useRef } from "react";
+import { inbox, inboxQuery } from "@/api/inbox";
+import { projectsQuery } from "@/api/queries";
+import type { InboxItem } from "@/api/schema.gen";
+import { useNow } from "@/browser/time";
+import { useTitle } from "@/browser/title";
+import { useCommands } from "@/features/commands/commands";
+import { plural } from "@/text/format";
+import { Button, buttonLook } from "@/ui/Button";
+import { PageBar } from "@/ui/Page";
+import { Awaiting, Empty } from "@/ui/Placeholder";
+import { Select } from "@/ui/Select";
+import { toastFailure } from "@/ui/Toasts";
+import styles from "./Inbox.module.css";
+import { ItemRow } from "./ItemRow";
+import { isDismissible, KINDS } from "./items";
+import { useNotifications } from "./notifications";
+
+const ALL = "all";
+const STEPS = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
+
+function NotificationsButton() {
+  const { on, toggle, blocked } = useNotifications();
+  const label = `Turn ${on ? "off" : "on"} notifications`;
+  const icon = on ? BellOff : Bell;
+  useCommands([!blocked && { label, icon, perform: toggle }]);
+  return (
+    <Button variant="quiet" icon={icon} collapses blocked={blocked} onClick={toggle}>
+      {label}
+    </Button>
+  );
+}
+
+function Groups({ items, dismiss }: { items: InboxItem[]; dismiss: (ids: string[]) => void }) {
+  const projects = useQuery(projectsQuery).data;
+  const now = useNow(30_000);
+  const list = useRef<HTMLDivElement>(null);
+  const rows = () => [...(list.current?.querySelectorAll<HTMLElement>("[data-item]") ?? [])];
+  const focused = () => rows().findIndex((row) => row.contains(document.activeElement));
+  const focusOn = (row: Element | undefined) => row?.querySelector("a")?.focus();
+
+  function leave(id: string) {
+    const all = rows();
+    const at = all.findIndex(({ dataset }) => dataset.item === id);
+    focusOn(all[at + 1] ?? all[at - 1]);
+    dismiss([id]);
+  }
+  function dismissFocused() {
+    const item = items.find(({ id }) => id === rows()[focused()]?.dataset.item);
+    if (item && isDismissible(item)) leave(item.id);
+  }
+  useCommands([
+    ...Object.entries(STEPS).map(([keys, step]) => ({
+      label: "Move",
+      icon: ArrowDown,
+      keys,
+      unlisted: true,
+      perform: () => focusOn(rows()[Math.max(focused() + step, 0)]),
+    })),
+    { label: "Dismiss", icon: Check, keys: "e", unlisted: true, perform: dismissFocused },
+  ]);
+
+  return (
+    <div ref={list} className={styles.groups}>
+      {Object.entries(KINDS).map(([kind, { word }]) => {
+        const group = items.filter((item) => item.kind === kind);
+        if (group.length === 0) return null;
+        return (
+          <section key={kind} aria-label={word}>
+            <h2>
+              {word} <span>{group.length}</span>
+            </h2>
+            <ul>
+              {group.map((item) => (
+                <ItemRow
+                  key={item.id}
+                  item={item}
+                  project={projects?.find(({ id }) => id === item.projectId)?.name}
+                  now={now}
+                  onDismiss={() => leave(item.id)}
+                />
+              ))}
+            </ul>
+          </section>
+        );
+      })}
+    </div>
+  );
+}
+
+function Items({ items }: { items: InboxItem[] }) {
+  const search = useSearch({ from: "/inbox" });
+  const { project = ALL, kind = ALL } = search;
+  const navigate = useNavigate({ from: "/inbox" });
+  const projects = useQuery(projectsQuery).data ?? [];
+  const dismissal = useMutation({ mutationFn: inbox.dismiss, onError: toastFailure });
+  const filter = (name: "project" | "kind") => (value: string) =>
+    navigate({ search: { ...search, [name]: value === ALL ? undefined : value } });
+
+  const shown = items.filter(
+    (item) => [ALL, item.projectId].includes(project) && [ALL, item.kind].includes(kind),
+  );
+  const dismissible = shown.filter(isDismissible).map(({ id }) => id);
+  const showAll = (
+    <Link to="/inbox" activeOptions={{ exact: true }} {...buttonLook()}>
+      Show everything
+    </Link>
+  );
+  return (
+    <>
+      <div className={styles.filters}>
+        <Select
+          label="Project"
+          icon={FolderKanban}
+          value={project}
+          choices={[
+            { value: ALL, label: "All projects" },
+            ...projects.map(({ id, name }) => ({ value: id, label: name })),
+          ]}
+          onChange={filter("project")}
+        />
+        <Select
+          label="Kind"
+          icon={ListFilter}
+          value={kind}
+          choices={[
+            { value: ALL, label: "All kinds" },
+            ...Object.entries(KINDS).map(([value, { word }]) => ({ value, label: word })),
+          ]}
+          onChange={filter("kind")}
+        />
+        {dismissible.length > 1 && (
+          <Button
+            variant="quiet"
+            icon={CheckCheck}
+            collapses
+            onClick={() => dismissal.mutate(dismissible)}
+          >
+            Dismiss {plural(dismissible.length, "item")}
+          </Button>
+        )}
+      </div>
+      {shown.length > 0 ? (
+        <Groups items={shown} dismiss={dismissal.mutate} />
+      ) : (
+        <Empty icon={ListFilter} title="Nothing matches the filter" action={showAll}>
+          It hides {plural(items.length, "item")}.
+        </Empty>
+      )}
+    </>
+  );
+}
+
+export function InboxPage() {
+  useTitle("Inbox");
+  const items = useQuery(inboxQuery);
+  return (
+    <>
+      <PageBar>
+        <h1 className="grow">Inbox</h1>
+        <NotificationsButton />
+      </PageBar>
+      {!items.data ? (
+        <Awaiting query={items} />
+      ) : items.data.length > 0 ? (
+        <Items items={items.data} />
+      ) : (
+        <Empty icon={Inbox} title="Nothing needs you">
+          Approvals, questions, results, review requests and mentions arrive here.
+        </Empty>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import { useMutation } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { Check } from "lucide-react";
+import { inbox, inboxQuery } from "@/api/inbox";
+import { reread } from "@/api/queries";
+import type { InboxItem } from "@/api/schema.gen";
+import { formatAge, formatMoment } from "@/text/format";
+import { revealHidden } from "@/text/hidden";
+import { Button } from "@/ui/Button";
+import { choice } from "@/ui/choice";
+import { FailureNotice } from "@/ui/Notice";
+import { StatusIcon } from "@/ui/Status";
+import styles from "./Inbox.module.css";
+import { isDismissible, KINDS, placeOf } from "./items";
+
+/** All of the message is shown, since all of it would go to the agent. */
+function Summons({ summonsId, text }: { summonsId: string; text: string }) {
+  const decide = useMutation({
+    mutationFn: (allow: boolean) => inbox.answerSummons(summonsId, allow),
+    onSuccess: () => reread(inboxQuery.queryKey),
+  });
+  return (
+    <div className={`${styles.summons} stack`}>
+      <blockquote>{revealHidden(text)}</blockquote>
+      {decide.error && <FailureNotice error={decide.error} />}
+      <div className="row">
+        <Button variant="primary" {...choice(decide, true)}>
+          Allow
+        </Button>
+        <Button {...choice(decide, false)}>Decline</Button>
+        <span className="muted">For this message only.</span>
+      </div>
+    </div>
+  );
+}
+
+interface Props {
+  item: InboxItem;
+  project: string | undefined;
+  now: number;
+  onDismiss: () => void;
+}
+
+export function ItemRow({ item, project, now, onDismiss }: Props) {
+  const { id, kind, title, detail, summonsId, createdAt } = item;
+  return (
+    <li className={styles.item} data-item={id}>
+      <StatusIcon look={KINDS[kind]} />
+      <Link {...placeOf(item)} className="truncate" title={title}>
+        {title}
+      </Link>
+      <span className={`${styles.facts} truncate`} title={formatMoment(createdAt)}>
+        {[project, formatAge(createdAt, now)].filter(Boolean).join(" · ")}
+      </span>
+      {isDismissible(item) && (
+        <Button variant="quiet" icon={Check} label="Dismiss" shortcut="e" onClick={onDismiss} />
+      )}
+      {kind === "summons" && summonsId ? (
+        <Summons summonsId={summonsId} text={detail} />
+      ) : (
+        detail && <p className={`${styles.detail} truncate`}>{detail}</p>
+      )}
+    </li>
+  );
+}

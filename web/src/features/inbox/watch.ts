@@ -1,0 +1,36 @@
+// What the Inbox does on every page: the tab's count, notifications, and dropping what was opened.
+
+import { useQuery } from "@tanstack/react-query";
+import { useNavigate, useParams } from "@tanstack/react-router";
+import { useEffect } from "react";
+import { inbox, inboxQuery } from "@/api/inbox";
+import type { InboxItem } from "@/api/schema.gen";
+import { useTitleCount } from "@/browser/title";
+import { KINDS, placeOf } from "./items";
+import { useNotifying } from "./notifications";
+
+/** However its place was reached. A tab that nobody is looking at has opened nothing. */
+function useDismissingOpened(items: InboxItem[] = []) {
+  const here = useParams({ strict: false, select: ({ runId, taskId }) => runId ?? taskId });
+  const opened = items
+    .filter((item) => KINDS[item.kind].leaves === "opened")
+    .filter((item) => here && Object.values(placeOf(item).params).includes(here))
+    .map(({ id }) => id)
+    .join();
+  useEffect(() => {
+    if (!opened) return;
+    // If this fails, the item stays where it can be dismissed by hand.
+    const dismiss = () => void inbox.dismiss(opened.split(",")).catch(() => {});
+    if (document.hasFocus()) return dismiss();
+    addEventListener("focus", dismiss);
+    return () => removeEventListener("focus", dismiss);
+  }, [opened]);
+}
+
+export function useInboxWatch() {
+  const items = useQuery(inboxQuery).data;
+  const navigate = useNavigate();
+  useTitleCount(items?.length ?? 0);
+  useNotifying(items, (item) => navigate(placeOf(item)));
+  useDismissingOpened(items);
+}

@@ -1,0 +1,50 @@
+import { useQuery } from "@tanstack/react-query";
+import { FolderKanban, Laptop, ScrollText, Settings, UserRound, Users } from "lucide-react";
+import { machinesQuery, useMe } from "@/api/queries";
+import { useHasTeam } from "@/features/people/team";
+
+/** Somebody who works alone on the hub's machine is shown nothing about people or machines. */
+export function useSettingsTabs() {
+  const { machineId } = useMe();
+  const team = useHasTeam();
+  const machines = useQuery(machinesQuery).data;
+  const linked = !machineId || Boolean(machines?.some(({ id }) => id !== machineId));
+  return [
+    { to: "/settings", label: "General", icon: Settings, holds: "theme", shown: true },
+    {
+      to: "/settings/account",
+      label: "Account",
+      icon: UserRound,
+      holds: "name password sessions API tokens sign out",
+      shown: true,
+    },
+    {
+      to: "/settings/projects",
+      label: "Projects",
+      icon: FolderKanban,
+      holds: "repositories roles",
+      shown: true,
+    },
+    {
+      to: "/settings/people",
+      label: "People",
+      icon: Users,
+      holds: "members roles invitations",
+      shown: team,
+    },
+    {
+      to: "/settings/machines",
+      label: "Machines",
+      icon: Laptop,
+      holds: "daemons grants",
+      shown: team || linked,
+    },
+    {
+      to: "/settings/audit",
+      label: "Audit log",
+      icon: ScrollText,
+      holds: "history",
+      shown: team || linked,
+    },
+  ] as const;
+}
