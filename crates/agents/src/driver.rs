@@ -6,7 +6,7 @@ use std::{future, time::Duration};
 use muster_process::Programs;
 use serde_json::Value;
 use tokio::{
-    sync::{mpsc, oneshot},
+    sync::{mpsc, oneshot, watch},
     time::{Instant, sleep, timeout},
 };
 
@@ -29,6 +29,7 @@ struct Driver<'a> {
     steering: Option<mpsc::Receiver<Steer>>,
     /// The id of the question that a person is looking at, and their answer.
     approval: Option<(Value, oneshot::Receiver<bool>)>,
+    open_calls: watch::Receiver<usize>,
     stall: Duration,
     began: Instant,
 }
@@ -57,6 +58,10 @@ pub(crate) async fn run(
         events,
         steering,
         approval: None,
+        open_calls: request
+            .tools
+            .as_ref()
+            .map_or_else(|| watch::channel(0).1, |tools| tools.open_calls.clone()),
         stall: request.stall,
         began: Instant::now(),
     };
@@ -102,6 +107,7 @@ impl Driver<'_> {
 
             let patience = exit_by.map_or(self.stall, |by| by.duration_since(Instant::now()));
             let may_steer = self.adapter.steering() == Steering::Open;
+            let awaits_tool = *self.open_calls.borrow_and_update() > 0 && exit_by.is_none();
             if patience.is_zero() && exit_by.is_some() {
                 return;
             }
@@ -122,7 +128,10 @@ impl Driver<'_> {
                         self.progress.answer(question, allowed);
                     }
                 }
-                () = sleep(patience), if self.approval.is_none() => return self.silent(),
+                Ok(()) = self.open_calls.changed() => {}
+                () = sleep(patience), if self.approval.is_none() && !awaits_tool => {
+                    return self.silent();
+                }
             }
         }
     }

@@ -20,6 +20,7 @@ mod provider;
 mod recent;
 mod reset_time;
 mod rpc;
+mod tool_server;
 mod totals;
 mod turn;
 
@@ -28,4 +29,7 @@ mod properties;
 
 pub use failure::{Failure, FailureKind};
 pub use provider::{LOCAL_SETTINGS, Provider};
+pub use tool_server::{
+    TOOL_DEADLINE, TOOL_SERVER_NAME, TURN_TOKEN_VARIABLE, ToolServer, TurnTools,
+};
 pub use turn::{AgentEvent, Session, Steer, TurnChannels, TurnOutcome, TurnRequest};

@@ -64,6 +64,7 @@ fn play(id: &str, messages: &[Value], trust: Trust, ask: Ask) -> Progress {
         trust,
         ask,
         confinement: Default::default(),
+        tools: None,
         max_cost_usd: None,
         stall: Duration::MAX,
         deadline: Duration::MAX,

@@ -9,7 +9,7 @@ use muster_protocol::{
 };
 
 use crate::{
-    Failure, FailureKind, TurnChannels, TurnOutcome, TurnRequest, acp,
+    Failure, FailureKind, TURN_TOKEN_VARIABLE, TurnChannels, TurnOutcome, TurnRequest, acp,
     adapter::Adapter,
     claude, codex, driver,
     folders::{self, Layout},
@@ -288,7 +288,10 @@ impl Provider {
     }
 
     pub(crate) fn turn_program(&self, request: &TurnRequest, deadline: Duration) -> Program {
-        let program = self.program(deadline).cwd(&request.cwd);
+        let mut program = self.program(deadline).cwd(&request.cwd);
+        if let Some(tools) = &request.tools {
+            program = program.env(TURN_TOKEN_VARIABLE, &tools.token);
+        }
         if !self.is_confined_at(request.trust) {
             return program;
         }
@@ -296,6 +299,7 @@ impl Provider {
         let mut confinement =
             Confinement { network: true, keeps_secrets: true, ..request.confinement.clone() };
         confinement.writable.extend(self.folders.iter().cloned());
+        confinement.readable.extend(request.tools.iter().map(|tools| tools.server.program.clone()));
         let program_name = self.executable().rsplit('/').next();
         match PRESETS.iter().find(|preset| Some(preset.id) == program_name) {
             Some(preset) => preset.layout.open(preset.id, &mut confinement),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use crate::Failure;
+use crate::{Failure, TurnTools};
 
 #[derive(Clone, Debug)]
 pub struct TurnRequest {
@@ -22,9 +22,11 @@ pub struct TurnRequest {
     pub ask: Ask,
     /// What holds if Muster confines this turn. The provider adds its own folders.
     pub confinement: Confinement,
+    pub tools: Option<TurnTools>,
     /// What the turn may spend, for a CLI that reports its cost too late for the caller to stop it.
     pub max_cost_usd: Option<f64>,
-    /// How long the CLI may say nothing. Time spent waiting for an approval does not count.
+    /// How long the CLI may say nothing. Time spent waiting for an approval or for one of
+    /// Muster's tools does not count.
     pub stall: Duration,
     /// How long the whole turn may take.
     pub deadline: Duration,

@@ -1,22 +1,31 @@
 //! Routes each request on the link to the code that answers it.
 
-use muster_link::{Reply, reply};
-use muster_protocol::{Error, RunId, link::DaemonRequest};
+use std::sync::Arc;
 
-use crate::{Daemon, folders};
+use muster_link::{Reply, reply};
+use muster_protocol::{
+    Error, RunId,
+    link::{DaemonRequest, Reading, Welcome},
+};
+use muster_review::{Directory, Opened};
+
+use crate::{Daemon, review::discreetly};
 
 impl Daemon {
-    pub(crate) async fn answer(self, request: DaemonRequest) -> Reply {
+    pub(crate) async fn answer(self, welcome: Arc<Welcome>, mut request: DaemonRequest) -> Reply {
+        if self.0.is_remote {
+            withhold_consent(&mut request);
+        }
         if !changes_something(&request) {
-            return self.route(request).await;
+            return self.route(welcome, request).await;
         }
         let changes = self.0.changes.clone();
-        let answered = changes.spawn(self.route(request)).await;
+        let answered = changes.spawn(self.route(welcome, request)).await;
         answered
             .unwrap_or_else(|cause| Error::internal(format!("Muster hit a bug: {cause}.")).into())
     }
 
-    async fn route(self, request: DaemonRequest) -> Reply {
+    async fn route(self, welcome: Arc<Welcome>, request: DaemonRequest) -> Reply {
         use DaemonRequest::*;
         let (daemon, engine) = (&self, &self.0.engine);
         match request {
@@ -24,17 +33,17 @@ impl Daemon {
             InspectRepository(r) => reply(r, |r| daemon.inspect_repository(r)).await,
             RelinkRepository(r) => reply(r, |r| daemon.relink_repository(r)).await,
             FindPaths(r) => reply(r, |r| daemon.find_paths(r)).await,
-            ListFolders(r) => reply(r, |r| folders::list(r.query.path)).await,
+            ListFolders(r) => reply(r, |r| daemon.list_folders(r.query.path)).await,
 
             ListProviders(r) => reply(r, |r| daemon.list_providers(r.probe)).await,
             ListModels(r) => reply(r, |r| daemon.list_models(r.provider)).await,
             SaveProvider(r) => reply(r, |r| daemon.save_provider(r)).await,
             RemoveProvider(r) => reply(r, |r| daemon.remove_provider(r.provider)).await,
-            GetSettings(r) => reply(r, |_| async { Ok(engine.settings().machine.clone()) }).await,
-            PutSettings(r) => reply(r, |r| daemon.put_settings(r.settings)).await,
+            GetSettings(r) => reply(r, |_| async { Ok(daemon.settings()) }).await,
+            PutSettings(r) => reply(r, |r| daemon.put_settings(r.settings, r.allow)).await,
             Diagnose(r) => reply(r, |_| daemon.diagnose()).await,
 
-            StartRun(r) => reply(r, |r| daemon.start_run(r)).await,
+            StartRun(r) => reply(r, |r| daemon.start_run(r, &welcome)).await,
             StopRun(r) => reply(r, |r| async move { engine.stop(&r.run).await }).await,
             ResumeRun(r) => {
                 reply(r, |r| async move {
@@ -44,13 +53,7 @@ impl Daemon {
                 })
                 .await
             }
-            SendMessage(r) => {
-                reply(
-                    r,
-                    |r| async move { engine.send(daemon.served(&r.run).await?, r.message).await },
-                )
-                .await
-            }
+            SendMessage(r) => reply(r, |r| daemon.send_message(r, &welcome)).await,
             AnswerApproval(r) => {
                 reply(r, |r| async move { engine.answer(&r.run, &r.approval, r.allow).await }).await
             }
@@ -90,65 +93,136 @@ impl Daemon {
             }
 
             OpenReview(r) => reply(r, |r| daemon.open_review(r)).await,
+            ValidateTarget(r) => reply(r, |r| daemon.validate_target(r)).await,
             ReadSnapshot(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.snapshot().await).await
+                reply(r, async |r| daemon.read(&r.reading, async |it| it.snapshot().await).await)
+                    .await
             }
             ReadFingerprint(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.fingerprint().await).await
+                reply(r, async |r| daemon.read(&r.reading, async |it| it.fingerprint().await).await)
+                    .await
             }
             ReadView(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.view(&r.query).await).await
+                reply(r, async |r| {
+                    daemon.read(&r.reading, async |it| it.view(&r.query).await).await
+                })
+                .await
             }
             ReadFiles(r) => reply(r, |r| daemon.read_files(r)).await,
             ReadDiff(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.compared()?.diff(&r.path).await)
-                    .await
+                reply(r, async |r| {
+                    daemon.read(&r.reading, async |it| it.compared()?.diff(&r.path).await).await
+                })
+                .await
             }
             ReadPatch(r) => {
                 reply(r, async |r| {
-                    daemon.opened(&r.reading).await?.compared()?.patch(&r.path).await
+                    daemon.read(&r.reading, async |it| it.compared()?.patch(&r.path).await).await
                 })
                 .await
             }
             ReadVersion(r) => {
                 reply(r, async |r| {
-                    daemon.opened(&r.reading).await?.compared()?.version(&r.path, r.side).await
+                    daemon
+                        .read(&r.reading, async |it| it.compared()?.version(&r.path, r.side).await)
+                        .await
                 })
                 .await
             }
             FindLines(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.compared()?.find(&r.text).await)
-                    .await
+                reply(r, async |r| {
+                    daemon.read(&r.reading, async |it| it.compared()?.find(&r.text).await).await
+                })
+                .await
             }
-            ReadChoices(r) => reply(r, |r| daemon.read_choices(r.reading)).await,
+            ReadChoices(r) => {
+                reply(r, async |r| discreetly(&r.reading, daemon.choices(&r.reading).await)).await
+            }
             ReadMarks(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.marks().await).await
+                reply(r, async |r| daemon.read(&r.reading, async |it| it.marks().await).await).await
             }
             MarkViewed(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.mark(&r.marks).await).await
+                reply(r, async |r| {
+                    daemon.read(&r.reading, async |it| it.mark(&r.marks).await).await
+                })
+                .await
             }
             AnchorComment(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.anchor(r.spot).await).await
+                reply(r, async |r| {
+                    daemon.read(&r.reading, async |it| it.anchor(r.spot).await).await
+                })
+                .await
             }
             PlaceAnchors(r) => {
-                reply(r, async |r| daemon.opened(&r.reading).await?.places(&r.anchors).await).await
+                reply(r, async |r| {
+                    daemon.read(&r.reading, async |it| it.places(&r.anchors).await).await
+                })
+                .await
             }
             ReadTree(r) => {
-                reply(r, async |r| daemon.directory(&r.reading).await?.tree(&r.path).await).await
+                reply(r, async |r| {
+                    daemon
+                        .browse(&r.reading, async |it| it.tree(&r.path, r.reading.is_guest).await)
+                        .await
+                })
+                .await
             }
             ReadBytes(r) => {
-                reply(r, async |r| daemon.directory(&r.reading).await?.bytes(&r.path).await).await
+                reply(r, async |r| {
+                    daemon
+                        .browse(&r.reading, async |it| it.bytes(&r.path, r.reading.is_guest).await)
+                        .await
+                })
+                .await
             }
             ReadFile(r) => {
-                reply(r, async |r| daemon.directory(&r.reading).await?.file(&r.path).await).await
+                reply(r, async |r| {
+                    daemon
+                        .browse(&r.reading, async |it| it.file(&r.path, r.reading.is_guest).await)
+                        .await
+                })
+                .await
             }
         }
+    }
+
+    pub(crate) async fn read<'a, T, F>(
+        &'a self,
+        reading: &'a Reading,
+        ask: impl FnOnce(Opened<'a>) -> F,
+    ) -> Result<T, Error>
+    where
+        F: Future<Output = Result<T, Error>>,
+    {
+        discreetly(reading, async { ask(self.opened(reading).await?).await }.await)
+    }
+
+    async fn browse<T, F>(
+        &self,
+        reading: &Reading,
+        ask: impl FnOnce(Arc<Directory>) -> F,
+    ) -> Result<T, Error>
+    where
+        F: Future<Output = Result<T, Error>>,
+    {
+        discreetly(reading, async { ask(self.directory(reading).await?).await }.await)
     }
 
     /// `run`, if its repository is still in an allowed folder.
     pub(crate) async fn served<'a>(&self, run: &'a RunId) -> Result<&'a RunId, Error> {
         self.check_allowed(self.0.engine.run(run).await?.repo.as_ref())?;
         Ok(run)
+    }
+}
+
+/// Consent is given on the machine, which a hub elsewhere cannot vouch for.
+fn withhold_consent(request: &mut DaemonRequest) {
+    match request {
+        DaemonRequest::OpenRepository(r) => r.allow = false,
+        DaemonRequest::RelinkRepository(r) => r.allow = false,
+        DaemonRequest::OpenReview(r) => r.allow = false,
+        DaemonRequest::PutSettings(r) => r.allow = false,
+        _ => {}
     }
 }
 
@@ -164,6 +238,7 @@ fn changes_something(request: &DaemonRequest) -> bool {
         | GetSettings(_) | Diagnose(_) | ReadTranscript(_) | ReadSnapshot(_)
         | ReadFingerprint(_) | ReadFiles(_) | ReadDiff(_) | ReadPatch(_) | ReadView(_)
         | ReadVersion(_) | FindLines(_) | ReadChoices(_) | ReadMarks(_) | AnchorComment(_)
-        | PlaceAnchors(_) | ReadTree(_) | ReadBytes(_) | ReadFile(_) | ValidateCommands(_) => false,
+        | PlaceAnchors(_) | ReadTree(_) | ReadBytes(_) | ReadFile(_) | ValidateCommands(_)
+        | ValidateTarget(_) => false,
     }
 }

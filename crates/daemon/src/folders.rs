@@ -2,7 +2,7 @@
 
 use std::{
     io::ErrorKind,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use muster_protocol::{Error, ErrorCode, Folder, FolderListing};
@@ -11,13 +11,17 @@ use crate::Daemon;
 
 const LISTED_FOLDERS: usize = 2000;
 /// The parts of Muster's home that hold repositories rather than state.
-const OPEN_PARTS_OF_HOME: [&str; 2] = ["worktrees", "demo"];
+const OPEN_PARTS_OF_HOME: [&str; 3] = ["worktrees", "demo", AGENTS_OWN];
+/// Holds a repository for each agent that has worked without one of its owner's.
+pub(crate) const AGENTS_OWN: &str = "agents";
+/// Stands above the allowed folders, for a hub that may list no others.
+const TOP: &str = "~";
 
 fn refuse(message: String) -> Error {
     Error::new(ErrorCode::InvalidTarget, message)
 }
 
-fn persons_home() -> Option<PathBuf> {
+pub(crate) fn persons_home() -> Option<PathBuf> {
     std::env::home_dir()?.canonicalize().ok()
 }
 
@@ -27,10 +31,14 @@ pub(crate) fn absolute(path: &str) -> Result<PathBuf, Error> {
         Path::new(path).strip_prefix("~").ok().and_then(|rest| Some(persons_home()?.join(rest)));
     let path = in_home.unwrap_or_else(|| path.into());
     if !path.is_absolute() {
-        return Err(refuse(format!("{:?} is not an absolute path.", path.display()))
-            .with_hint("Give the folder's full path."));
+        return Err(not_absolute(&path));
     }
     Ok(path)
+}
+
+pub(crate) fn not_absolute(path: &Path) -> Error {
+    refuse(format!("{:?} is not an absolute path.", path.display()))
+        .with_hint("Give the folder's full path.")
 }
 
 /// The folder at `path`, with links resolved.
@@ -52,8 +60,13 @@ pub(crate) fn text(path: &Path) -> Result<String, Error> {
 }
 
 impl Daemon {
+    pub(crate) fn allowed_folders(&self) -> Vec<PathBuf> {
+        let roots = self.settings().roots.into_iter().map(PathBuf::from);
+        roots.chain([self.0.home.join(AGENTS_OWN)]).collect()
+    }
+
     fn is_allowed(&self, folder: &Path) -> bool {
-        self.0.engine.settings().machine.roots.iter().any(|root| folder.starts_with(root))
+        self.allowed_folders().iter().any(|root| folder.starts_with(root))
     }
 
     pub(crate) async fn allow(&self, folder: &Path) -> Result<(), Error> {
@@ -66,25 +79,28 @@ impl Daemon {
 
     /// `path` need not exist, so that a repository which has moved is reported as missing.
     pub(crate) fn check_allowed(&self, path: &Path) -> Result<(), Error> {
-        if self.is_allowed(&path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
+        if resolved(path).is_some_and(|real| self.is_allowed(&real)) {
             return Ok(());
         }
         Err(refuse(format!(
             "{} is outside the folders that this machine's owner has allowed.",
             path.display()
         ))
-        .with_hint(
-            "Run `muster` in that folder, add it in the repository picker, or serve with --root.",
-        ))
+        .with_hint(if self.0.is_remote {
+            "Its owner allows a folder by starting `muster daemon` with --root."
+        } else {
+            "Run `muster` in that folder, add it in the repository picker, or serve with --root."
+        }))
     }
 
     /// Refuses a folder that holds far more than a project.
     pub(crate) fn check_is_project(&self, root: &Path) -> Result<(), Error> {
-        let is_open_part =
-            OPEN_PARTS_OF_HOME.iter().any(|part| root.starts_with(self.0.home.join(part)));
+        let is_within =
+            |part| root.parent().is_some_and(|above| above.starts_with(self.0.home.join(part)));
+        let is_open_part = OPEN_PARTS_OF_HOME.into_iter().any(is_within);
         let what = if root.parent().is_none() || persons_home().is_some_and(|home| home == root) {
             "a home or root folder"
-        } else if root.starts_with(&self.0.home) && !is_open_part {
+        } else if root.starts_with(&self.0.state) && !is_open_part {
             "part of Muster's own state"
         } else {
             return Ok(());
@@ -95,13 +111,55 @@ impl Daemon {
         ))
         .with_hint("Choose a project's own folder."))
     }
+
+    /// For the owner's repository picker. Hidden folders are left out, and can still be typed.
+    pub(crate) async fn list_folders(&self, path: Option<String>) -> Result<FolderListing, Error> {
+        let path = path.as_deref().filter(|path| !path.is_empty()).unwrap_or(TOP);
+        if self.0.is_remote && path == TOP {
+            let folders = self.settings().roots.into_iter().map(|path| Folder {
+                name: path.clone(),
+                is_repository: is_repository(path.as_ref()),
+                path,
+            });
+            let (path, folders) = (TOP.to_owned(), folders.collect());
+            return Ok(FolderListing {
+                path,
+                parent: None,
+                is_repository: false,
+                folders,
+                truncated: false,
+            });
+        }
+        let path = absolute(path)?;
+        if self.0.is_remote {
+            self.check_allowed(&path)?;
+        }
+        let listed = tokio::task::spawn_blocking(move || read_listing(&existing(&path)?)).await;
+        let mut listing = listed.map_err(|cause| {
+            Error::internal(format!("The folder could not be listed: {cause}."))
+        })??;
+        if self.0.is_remote {
+            let is_allowed = |path: &String| self.check_allowed(path.as_ref()).is_ok();
+            listing.folders.retain(|folder| is_allowed(&folder.path));
+            listing.parent = Some(listing.parent.filter(is_allowed).unwrap_or(TOP.to_owned()));
+        }
+        Ok(listing)
+    }
 }
 
-/// For the owner's repository picker. Hidden folders are left out, and can still be typed.
-pub(crate) async fn list(path: Option<String>) -> Result<FolderListing, Error> {
-    let path = absolute(path.as_deref().filter(|path| !path.is_empty()).unwrap_or("~"))?;
-    let listed = tokio::task::spawn_blocking(move || read_listing(&existing(&path)?)).await;
-    listed.map_err(|cause| Error::internal(format!("The folder could not be listed: {cause}.")))?
+/// `path` with the links resolved in as much of it as exists, so that what a refusal says of a
+/// place outside does not depend on whether it is there.
+pub(crate) fn resolved(path: &Path) -> Option<PathBuf> {
+    let (real, rest) = path
+        .ancestors()
+        .find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)))?;
+    rest.components()
+        .all(|part| part != Component::ParentDir)
+        .then(|| real.components().chain(rest.components()).collect())
+}
+
+fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
 }
 
 fn read_listing(folder: &Path) -> Result<FolderListing, Error> {
@@ -115,7 +173,6 @@ fn read_listing(folder: &Path) -> Result<FolderListing, Error> {
     let mut names: Vec<_> = names.filter(|name| !name.starts_with('.')).collect();
     names.sort_by_cached_key(|name| name.to_lowercase());
 
-    let is_repository = |folder: &Path| folder.join(".git").exists();
     let describe = |name: &String| {
         let path = folder.join(name);
         Ok(Folder { name: name.clone(), is_repository: is_repository(&path), path: text(&path)? })

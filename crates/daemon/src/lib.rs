@@ -6,6 +6,7 @@
 mod diagnosis;
 mod dispatch;
 mod folders;
+mod hub;
 mod naming;
 mod providers;
 mod report;
@@ -13,38 +14,68 @@ mod repositories;
 mod review;
 mod settings;
 mod start;
+mod target;
+mod tools;
 mod verify;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
+pub use muster_agents::{TOOL_DEADLINE, TOOL_SERVER_NAME, TURN_TOKEN_VARIABLE, ToolServer};
 use muster_engine::Engine;
-use muster_link::{Link, Transport};
+pub use muster_engine::{TurnCall, call_from_turn};
 use muster_process::Programs;
-use muster_protocol::Error;
+use muster_protocol::{AgentId, Error, MachineSettings, ReviewId, Trust};
 use muster_review::Reviews;
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use crate::verify::{Verifier, VerifyOptions, is_started_by_muster};
-use crate::{providers::ProviderCache, settings::SettingsFile};
+use crate::{hub::Hub, providers::ProviderCache, settings::SettingsFile, tools::Outbox};
 
+const PROGRAMS: &str = "programs";
 /// How long a hub may take to store the last reports before the daemon leaves without it.
 const FAREWELL: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 pub struct DaemonOptions {
     pub home: PathBuf,
+    /// For a hub in another process, the folder under `home` that keeps this daemon's state apart.
+    /// Such a hub can allow nothing on this machine.
+    pub apart: Option<PathBuf>,
     /// Folders to allow from now on.
     pub roots: Vec<PathBuf>,
+    /// Replaces the ceiling from now on.
+    pub trust_ceiling: Option<Trust>,
     /// A command started this daemon for its own duration, so nothing waits for a timer.
     pub transient: bool,
+    pub tool_server: ToolServer,
+}
+
+/// Whether `pid` descends from a program of the daemon whose state is in `folder`. Blocks.
+pub fn is_started_by_daemon_in(folder: &Path, pid: u32) -> bool {
+    let records = folder.join(PROGRAMS);
+    records.is_dir() && Programs::open(records).is_ok_and(|programs| programs.started(pid))
 }
 
 #[derive(Clone)]
 pub struct Daemon(Arc<Shared>);
 
 struct Shared {
+    /// Muster's home.
+    state: PathBuf,
+    /// This daemon's own part of it, which may be all.
     home: PathBuf,
+    is_remote: bool,
+    hub: Mutex<Option<Hub>>,
+    outbox: Outbox,
+    /// The reviews that follow an agent from worktree to worktree.
+    workdir_reviews: Mutex<HashMap<AgentId, ReviewId>>,
     engine: Engine,
     programs: Programs,
     reviews: Reviews,
@@ -64,20 +95,29 @@ impl Daemon {
             .iter()
             .map(|root| folders::existing(root))
             .collect::<Result<Vec<_>, _>>()?;
-        let opened = tokio::task::spawn_blocking(move || Self::open(&options)).await;
+        let ceiling = options.trust_ceiling;
+        let opened = tokio::task::spawn_blocking(move || Self::open(options)).await;
         let daemon = opened
             .map_err(|cause| Error::internal(format!("The daemon could not start: {cause}.")))??;
         for root in roots {
             daemon.allow(&root).await?;
         }
+        if let Some(ceiling) = ceiling {
+            daemon.edit_settings(|stored| stored.settings.trust_ceiling = ceiling).await?;
+        }
         daemon.0.engine.recover().await?;
+        tokio::spawn(daemon.clone().serve_tools());
         Ok(daemon)
     }
 
-    fn open(options: &DaemonOptions) -> Result<Self, Error> {
-        let unusable = |cause| Error::io(&format!("use {}", options.home.display()), &cause);
-        let programs = Programs::open(options.home.join("programs")).map_err(unusable)?;
-        let home = options.home.canonicalize().map_err(unusable)?;
+    fn open(options: DaemonOptions) -> Result<Self, Error> {
+        let home = options.apart.as_ref().unwrap_or(&options.home);
+        let unusable = |cause| Error::io(&format!("use {}", home.display()), &cause);
+        let programs = Programs::open(home.join(PROGRAMS)).map_err(unusable)?;
+        let (home, state) = (
+            home.canonicalize().map_err(unusable)?,
+            options.home.canonicalize().map_err(unusable)?,
+        );
         let reaped = programs.reap_orphans();
         if reaped > 0 {
             tracing::info!(reaped, "ended processes that an earlier Muster left");
@@ -88,11 +128,17 @@ impl Daemon {
             programs.clone(),
             muster_workflows::WORKFLOWS,
             for_engine,
+            options.tool_server,
             !options.transient,
         )?;
         Ok(Self(Arc::new(Shared {
-            reviews: Reviews::new(engine.git().clone(), &home),
+            reviews: Reviews::new(engine.git().clone(), &home.join("reviews"), &state),
+            state,
             home,
+            is_remote: options.apart.is_some(),
+            hub: Mutex::default(),
+            outbox: Outbox::default(),
+            workdir_reviews: Mutex::default(),
             engine,
             programs,
             settings,
@@ -103,11 +149,8 @@ impl Daemon {
         })))
     }
 
-    /// Answers a hub over `transport`, and keeps it told of every run.
-    pub fn link(&self, transport: Transport) {
-        let daemon = self.clone();
-        let link = Link::open(transport, move |_, request| daemon.clone().answer(request));
-        self.0.reporters.spawn(report::keep_told(link, self.clone()));
+    pub fn settings(&self) -> MachineSettings {
+        self.0.engine.settings().machine.clone()
     }
 
     /// How many runs are queued, running or waiting.

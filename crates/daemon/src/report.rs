@@ -3,23 +3,24 @@
 
 use std::time::Duration;
 
-use muster_link::Link;
 use muster_protocol::{
     Error,
-    link::{Hello, LINK_VERSION, ReportRuns, ReviewTouched, TranscriptGrew},
+    link::{ReportRuns, ReviewTouched, TranscriptGrew},
 };
 
-use crate::{Daemon, Shared};
+use crate::{Daemon, Shared, hub::Hub};
 
 /// Steps that follow each other closely make one report. A run's ending is never held back.
 const REPORT_PAUSE: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_secs(1);
 
 /// Runs until the link closes, or until `closing` and the hub has everything.
-pub(crate) async fn keep_told(link: Link, daemon: Daemon) {
-    let Shared { engine, closing, reviews, .. } = &*daemon.0;
+pub(crate) async fn keep_told(hub: Hub, daemon: Daemon) {
+    let (Shared { engine, closing, reviews, .. }, link) = (&*daemon.0, &hub.link);
+    let _ = daemon.send_ahead(&hub).await;
+    reviews.touch_again();
     let runs = async {
-        while let Err(error) = report_runs(&link, &daemon).await {
+        while let Err(error) = report_runs(&hub, &daemon).await {
             tracing::warn!(%error, "could not report to the hub");
             if closing.run_until_cancelled(tokio::time::sleep(RETRY)).await.is_none() {
                 return;
@@ -45,27 +46,26 @@ pub(crate) async fn keep_told(link: Link, daemon: Daemon) {
         () = runs => {}
         () = transcripts => {}
         () = touches => {}
+        () = daemon.keep_sending() => {}
         () = link.closed() => {}
     }
     link.close();
 }
 
-async fn report_runs(link: &Link, daemon: &Daemon) -> Result<(), Error> {
+async fn report_runs(hub: &Hub, daemon: &Daemon) -> Result<(), Error> {
     let Shared { engine, closing, .. } = &*daemon.0;
-    let name = nix::unistd::gethostname().unwrap_or_default().to_string_lossy().into_owned();
-    let hello = Hello { link_version: LINK_VERSION, machine_id: engine.machine_id().clone(), name };
-    let mut reported = link.call(hello).await?.last_revision;
     let (mut saved, mut active) = (engine.watch_runs(), engine.active_runs());
     loop {
         let is_last_round = closing.is_cancelled();
         saved.mark_unchanged();
         active.mark_unchanged();
+        let reported = *hub.reported.borrow();
         let runs = engine.changed_since(reported).await?;
         if let Some(revision) = runs.last().map(|run| run.revision) {
             let is_working = runs.iter().all(|run| run.status.is_active());
             daemon.touch_results(&runs);
-            link.call(ReportRuns { runs }).await?;
-            reported = revision;
+            hub.link.call(ReportRuns { runs }).await?;
+            hub.reported.send_replace(revision);
             if is_working && !is_last_round {
                 let _ = tokio::time::timeout(REPORT_PAUSE, active.changed()).await;
             }

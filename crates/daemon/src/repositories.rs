@@ -4,7 +4,8 @@ use muster_engine::DEFAULT_LIMITS;
 use muster_evidence::{Defaults, OwnFiles};
 use muster_git::{Commit, Head, Repository, is_secret_name};
 use muster_protocol::{
-    CheckChoice, Error, ErrorCode, KnownFailures, PathList, RepositoryDetails, Trust, Validation,
+    AgentId, CheckChoice, Error, ErrorCode, KnownFailures, PathList, RepositoryDetails, Trust,
+    Validation,
     link::{
         FindPaths, InspectRepository, OpenRepository, OpenedRepository, RelinkRepository,
         SetKnownFailures, ValidateCommands,
@@ -57,6 +58,13 @@ impl Daemon {
         self.check_allowed(repo.root())?;
         self.check_is_project(repo.root())?;
         Ok(repo)
+    }
+
+    /// Where an agent works when its owner has given it no repository.
+    pub(crate) async fn own_repository(&self, agent: &AgentId) -> Result<Repository, Error> {
+        let folder = self.0.home.join(folders::AGENTS_OWN).join(agent.as_str()).join("scratch");
+        self.0.engine.git().ensure_repository(&folder).await?;
+        self.repository(&folders::text(&folder)?).await
     }
 
     async fn picked_repository(&self, path: &str, allow: bool) -> Result<Repository, Error> {

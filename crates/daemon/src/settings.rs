@@ -92,13 +92,30 @@ impl Daemon {
     pub(crate) async fn put_settings(
         &self,
         mut settings: MachineSettings,
+        allow: bool,
     ) -> Result<MachineSettings, Error> {
         validate(&settings)?;
-        // A folder that was allowed may be away for now, on a disk that is not mounted.
-        let known = self.0.engine.settings().machine.roots.clone();
-        for root in settings.roots.iter_mut().filter(|root| !known.contains(root)) {
-            *root = folders::text(&folders::existing(&folders::absolute(root)?)?)?;
+        let known = self.settings();
+        if !allow && settings.trust_ceiling > known.trust_ceiling {
+            return Err(Error::forbidden(
+                "The trust ceiling can be raised only on the machine itself.",
+            )
+            .with_hint(if self.0.is_remote {
+                "Start `muster daemon` there with --trust-ceiling."
+            } else {
+                "Open Settings in a browser on that machine."
+            }));
         }
+        // A folder that was allowed may be away for now, on a disk that is not mounted.
+        for root in settings.roots.iter_mut().filter(|root| !known.roots.contains(root)) {
+            let folder = folders::absolute(root)?;
+            if !allow {
+                self.check_allowed(&folder)?;
+            }
+            *root = folders::text(&folders::existing(&folder)?)?;
+        }
+        settings.grants.sort();
+        settings.grants.dedup();
         self.edit_settings(|stored| stored.settings = settings.clone()).await?;
         Ok(settings)
     }

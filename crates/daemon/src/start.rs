@@ -6,14 +6,33 @@ use muster_evidence::Config;
 use muster_git::{Commit, Repository};
 use muster_protocol::{
     Base, CheckChoice, DEMO_AGENT, Error, ErrorCode, ProbeDepth, Run, RunAgent, RunId, RunStatus,
-    Timestamp, Trust, Usage, Verdict, limit, link::StartRun,
+    Timestamp, Trust, Usage, Verdict, limit,
+    link::{SendMessage, StartRun, Welcome},
 };
 
 use crate::{Daemon, folders, naming, providers::check_usable, repositories::Footing};
 
 impl Daemon {
-    pub(crate) async fn start_run(&self, start: StartRun) -> Result<Run, Error> {
-        let StartRun { id, project_id, thread_id, request, agents, candidates } = start;
+    pub(crate) async fn send_message(
+        &self,
+        send: SendMessage,
+        welcome: &Welcome,
+    ) -> Result<Run, Error> {
+        let run = self.0.engine.run(&send.run).await?;
+        if run.messages.iter().any(|known| known.id == send.id) {
+            return Ok(run);
+        }
+        self.check_asker(welcome, &send.asker)?;
+        self.0.engine.send(self.served(&run.id).await?, send.id, send.message).await
+    }
+
+    pub(crate) async fn start_run(&self, start: StartRun, welcome: &Welcome) -> Result<Run, Error> {
+        let StartRun { id, project_id, thread_id, request, agents, candidates, asker, place } =
+            start;
+        match self.0.engine.run(&id).await {
+            Err(error) if error.code == ErrorCode::NotFound => self.check_asker(welcome, &asker)?,
+            known => return known,
+        }
         limit::check_text("The task", &request.task)?;
         let limits = request.limits.unwrap_or_default();
         limits.validate()?;
@@ -22,7 +41,12 @@ impl Daemon {
             .engine
             .workflow(request.workflow.as_deref().unwrap_or(muster_workflows::WORKFLOWS[0].name))?;
 
-        let repo = self.repository(&request.repo).await?;
+        let repo = match agents.iter().chain(&candidates).next() {
+            Some(agent) if place.summoned && request.repo.is_empty() => {
+                self.own_repository(&agent.id).await?
+            }
+            _ => self.repository(&request.repo).await?,
+        };
         let title = naming::title(&request.task);
         let (footing, branch) = tokio::try_join!(
             async { Footing::read(&repo, &repo.head().await?, request.base.as_deref()).await },
@@ -95,7 +119,11 @@ impl Daemon {
         let conventions = footing.defaults.conventions;
         self.0
             .engine
-            .start(run, Plan { branch, start, suite, conventions, context, notices }, staging)
+            .start(
+                run,
+                Plan { branch, start, suite, conventions, context, notices, place },
+                staging,
+            )
             .await
     }
 

@@ -1,4 +1,4 @@
-//! Putting runs away, and following a repository that moved. Branches are never deleted.
+//! Putting runs away, and following a repository that moved. Their branches stay.
 
 use muster_git::Repository;
 use muster_protocol::{Error, ErrorCode, Run, RunId};

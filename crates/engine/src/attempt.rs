@@ -129,7 +129,10 @@ impl Engine {
         };
         let panicked =
             || Error::internal("Muster hit a bug during this run. Its log has the details.").into();
-        let Err(mut halt) = outcome.unwrap_or_else(|_| Err(panicked())) else { return Ok(()) };
+        let Err(mut halt) = outcome.unwrap_or_else(|_| Err(panicked())) else {
+            runner.leave_no_trace().await;
+            return Ok(());
+        };
 
         if halt.run_status() == RunStatus::Failed && self.0.disk.is_nearly_full() {
             halt = Error::storage_full("go on with this run").into();
@@ -137,6 +140,7 @@ impl Engine {
         // On a full disk the edits stay in the worktree, and the next attempt commits them.
         if halt.cause != Cause::StorageFull {
             runner.keep_work().await;
+            runner.leave_no_trace().await;
         }
         Err(halt)
     }

@@ -18,6 +18,7 @@ use crate::{
 const CONVERSATION_BYTES: usize = 8 << 20;
 
 impl Engine {
+    /// A run that has this id already is the answer.
     pub async fn start(&self, run: Run, plan: Plan, context: Staging) -> Result<Run, Error> {
         let private = Private {
             plan,
@@ -29,8 +30,9 @@ impl Engine {
             unanswered: Vec::new(),
             merging: None,
         };
-        if self.0.database.load(run.id.clone()).await?.is_some() {
-            return Err(Error::conflict("A run with this id has been started already."));
+        let _turn = self.0.starting.lock().await;
+        if let Some(known) = self.0.database.load(run.id.clone()).await? {
+            return Ok(known.run);
         }
         self.0.disk.hold_reserve().await?;
         context.save(self.context_folder(&run.id)).await?;
@@ -70,14 +72,22 @@ impl Engine {
         .await
     }
 
-    /// A running turn takes the message if it can; otherwise it opens the next one.
-    pub async fn send(&self, id: &RunId, message: NewMessage) -> Result<Run, Error> {
-        let handle = self.handle(id).await?;
+    /// A running turn takes the message if it can; otherwise it opens the next one. One that the
+    /// run has already is not taken again.
+    pub async fn send(
+        &self,
+        run: &RunId,
+        id: MessageId,
+        message: NewMessage,
+    ) -> Result<Run, Error> {
+        let handle = self.handle(run).await?;
         let _claim = handle.claim().await?;
+        if handle.state().run.messages.iter().any(|known| known.id == id) {
+            return Ok(handle.summary());
+        }
         limit::check_text("The message", &message.text)?;
         check_room(&handle.state().run)?;
 
-        let id = MessageId::generate();
         let mut staging = Staging::default();
         let attachments = staging.attach(id.as_str(), message.attachments.unwrap_or_default())?;
         self.0.disk.hold_reserve().await?;

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use muster_agents::Provider;
+use muster_agents::{Provider, ToolServer};
 use muster_git::{Git, Repository, WorktreeSpec};
 use muster_process::Programs;
 use muster_protocol::{
@@ -22,8 +22,10 @@ use crate::{
     database::Database,
     disk::Disk,
     handle::RunHandle,
+    in_place::Looks,
     slots::Slots,
     state::{RunState, WorktreeState},
+    tools::Desk,
     transcript::Growth,
 };
 
@@ -50,8 +52,10 @@ impl EngineSettings {
                 "This machine allows trust up to `{}`.",
                 self.machine.trust_ceiling.as_str()
             );
-            return Err(unavailable(message)
-                .with_hint("Choose a lower trust, or raise the ceiling in Settings."));
+            return Err(unavailable(message).with_hint(
+                "Choose a lower trust. Its owner raises the ceiling in Settings, or with \
+                 `muster daemon --trust-ceiling`.",
+            ));
         }
         Ok(provider)
     }
@@ -71,6 +75,10 @@ pub(crate) struct Shared {
     pub check_slots: Slots,
     pub attempts: Attempts,
     pub growth: Arc<Growth>,
+    pub desk: Arc<Desk>,
+    pub looks: Looks,
+    /// Held from looking for a run's id until the run is saved.
+    pub starting: Mutex<()>,
     /// Whether runs resume by themselves when a usage limit resets.
     pub keeps_timers: bool,
     workflows: &'static [Workflow],
@@ -86,6 +94,7 @@ impl Engine {
         programs: Programs,
         workflows: &'static [Workflow],
         settings: EngineSettings,
+        tool_server: ToolServer,
         keeps_timers: bool,
     ) -> Result<Self, Error> {
         let (database, machine) = Database::open(&home.join("machine.db"))?;
@@ -100,6 +109,9 @@ impl Engine {
             check_slots: Slots::new(settings.machine.check_slots),
             attempts: Attempts::default(),
             growth: Arc::default(),
+            desk: Desk::new(tool_server),
+            looks: Looks::default(),
+            starting: Mutex::default(),
             keeps_timers,
             workflows,
             settings: RwLock::new(Arc::new(settings)),
@@ -198,6 +210,10 @@ impl Engine {
         Ok(repo)
     }
 
+    pub(crate) fn worktrees_folder(&self) -> PathBuf {
+        self.0.home.join("worktrees")
+    }
+
     pub(crate) fn worktree_spec(
         &self,
         run: &RunId,
@@ -205,7 +221,7 @@ impl Engine {
         worktree: &WorktreeState,
     ) -> WorktreeSpec {
         WorktreeSpec {
-            path: self.0.home.join("worktrees").join(format!("{run}-{name}")),
+            path: self.worktrees_folder().join(format!("{run}-{name}")),
             branch: worktree.branch.clone(),
             start: worktree.head.id.clone(),
             pin: format!("{run}/{name}"),

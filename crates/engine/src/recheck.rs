@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use muster_evidence::{Interruption, Lab, Records, Shell, Site, Suite, accept};
 use muster_git::{Commit, Repository};
-use muster_protocol::{Acceptance, Error, Recheck, Run, RunId, RunStatus, Validation, random_text};
+use muster_protocol::{
+    Acceptance, Entry, Error, Recheck, Run, RunId, RunStatus, Validation, random_text,
+};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -63,6 +65,15 @@ impl Engine {
         Records::new(&self.0.home, repo.root())
     }
 
+    pub(crate) fn shell<'a>(
+        &'a self,
+        output: &'a mpsc::Sender<Entry>,
+        cancel: &'a CancellationToken,
+    ) -> Shell<'a> {
+        let deadline = Duration::from_secs(self.settings().machine.check_seconds.into());
+        Shell::new(&self.0.programs, deadline, output, cancel)
+    }
+
     /// Giving up on the answer ends the commands.
     pub async fn validate(
         &self,
@@ -87,8 +98,7 @@ impl Engine {
         let _slot = self.0.check_slots.take().await;
         let folder = self.0.home.join("checkouts").join(format!("validate-{}", random_text(8)));
         let (output, _) = mpsc::channel(1);
-        let deadline = Duration::from_secs(self.settings().machine.check_seconds.into());
-        let shell = Shell::new(&self.0.programs, deadline, &output, cancel);
+        let shell = self.shell(&output, cancel);
         let mut lab =
             Lab::open(Site { repo, home: &self.0.home, folder: &folder }, suite, shell, true)
                 .await?;

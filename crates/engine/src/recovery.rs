@@ -46,7 +46,10 @@ impl Engine {
         counted.send_modify(|count| *count += 1);
         tokio::spawn(async move {
             match Runner::open(&engine, &handle, Stopper::default()).await {
-                Ok(runner) if was_cut_short => runner.keep_work().await,
+                Ok(runner) if was_cut_short => {
+                    runner.keep_work().await;
+                    runner.leave_no_trace().await;
+                }
                 Ok(_) => {}
                 Err(halt) => {
                     tracing::warn!(run = %handle.id, halt.reason, "left a run's worktree as it is")

@@ -1,7 +1,7 @@
 //! Results: what a worktree's branch holds, as people are shown it. People may commit to the branch
 //! too, so it is read again whenever they review or merge it.
 
-use muster_git::{Commit, Oid, RepoPath, Repository, Worktree};
+use muster_git::{Commit, Oid, Repository};
 use muster_protocol::{Error, ErrorCode, ReviewId, RunId, RunResult, TurnChange};
 
 use crate::{
@@ -9,16 +9,6 @@ use crate::{
     handle::RunHandle,
     state::{RunState, WorktreeState},
 };
-
-pub struct ResultInPlace {
-    pub result: RunResult,
-    pub base_name: String,
-    pub repository: Repository,
-    /// Absent once it has been removed.
-    pub worktree: Option<Worktree>,
-    /// Uncommitted files and folders that are not part of the work.
-    pub leave_out: Vec<RepoPath>,
-}
 
 impl Engine {
     pub(crate) async fn publish(
@@ -81,26 +71,6 @@ impl Engine {
         }
         self.publish(handle, repo, name, &tip).await?;
         Ok(tip)
-    }
-
-    /// A result as its branch now stands, with what is needed to read it.
-    pub async fn result_in_place(&self, id: &RunId, name: &str) -> Result<ResultInPlace, Error> {
-        let handle = self.handle(id).await?;
-        handle.state().published(name)?;
-        let repository = self.repository(&handle.state().run).await?;
-        if let Some(_claim) = handle.try_claim_idle() {
-            self.follow_branch(&handle, &repository, name).await?;
-        }
-        let state = handle.state();
-        Ok(ResultInPlace {
-            result: state.published(name)?.clone(),
-            base_name: state.run.base.name.clone(),
-            worktree: repository
-                .worktree(&self.worktree_spec(id, name, state.worktree(name)?))
-                .await?,
-            leave_out: self.left_out(&state, name).await?,
-            repository,
-        })
     }
 
     /// The turns that changed a result, oldest first.

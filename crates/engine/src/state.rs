@@ -8,7 +8,7 @@ use muster_evidence::{Convention, Suite};
 use muster_git::{Commit, Oid, RepoPath};
 use muster_protocol::{
     Delivery, Error, Merge, Message, MessageId, Recheck, Run, RunResult, RunStatus, Step, StepId,
-    StepStatus, Timestamp, TurnChange, Usage, Verdict,
+    StepStatus, Timestamp, TurnChange, Usage, Verdict, link::RunPlace,
 };
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,8 @@ pub struct Plan {
     pub context: Vec<String>,
     /// What a person should know about how the run began.
     pub notices: Vec<String>,
+    #[serde(default)]
+    pub place: RunPlace,
 }
 
 /// What began a segment.
@@ -77,6 +79,9 @@ pub(crate) struct WorktreeState {
     pub prepared: bool,
     /// An agent has worked here since the last commit.
     pub uncommitted: bool,
+    /// Its branch held no work, and may have been deleted.
+    #[serde(default)]
+    pub released: bool,
     /// Files that Muster put here, which never go into a commit.
     pub copied: Vec<RepoPath>,
     /// Files that still hold conflict markers from a merge of the target.

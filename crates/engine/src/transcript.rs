@@ -21,6 +21,10 @@ pub(crate) struct Growth {
 }
 
 impl Growth {
+    pub fn note(&self, run: &RunId, seq: u64) {
+        self.grown.lock().insert(run.clone(), seq);
+        self.changed.notify_one();
+    }
     pub async fn next(&self) -> HashMap<RunId, u64> {
         self.changed.notified().await;
         mem::take(&mut self.grown.lock())
@@ -58,8 +62,7 @@ impl Writer {
                 .database
                 .append(self.run.clone(), self.step.clone(), join_pieces(batch))
                 .await?;
-            self.growth.grown.lock().insert(self.run.clone(), seq);
-            self.growth.changed.notify_one();
+            self.growth.note(&self.run, seq);
             if keeping_up {
                 ended.run_until_cancelled(tokio::time::sleep(BATCH_PAUSE)).await;
             }

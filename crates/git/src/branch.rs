@@ -1,5 +1,7 @@
 //! Branch names. A name reaches git only after it has passed git's own rules for one.
 
+use std::{fs, os::unix::fs::MetadataExt, time::SystemTime};
+
 use crate::{
     Oid, Repository,
     error::{GitError, Result},
@@ -15,6 +17,13 @@ const REMOTE: &str = "origin";
 pub struct Branches {
     pub local: Vec<String>,
     pub remote: Vec<String>,
+}
+
+/// What the files that could hold a branch look like. It changes whenever the branch moves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BranchStamp {
+    contents: [Option<Vec<u8>>; 2],
+    packed: Option<(u64, u64, Option<SystemTime>)>,
 }
 
 pub(crate) fn is_ref_name(name: &str) -> bool {
@@ -56,6 +65,15 @@ fn free_name<'a>(wanted: &str, taken: impl Iterator<Item = &'a str>) -> String {
 }
 
 impl Repository {
+    /// Starts no git.
+    pub fn branch_stamp(&self, name: &str) -> Result<BranchStamp> {
+        let files = [&branch_ref(name)?, "reftable/tables.list"];
+        let packed = self.common_dir.join("packed-refs").metadata().ok();
+        Ok(BranchStamp {
+            contents: files.map(|file| fs::read(self.common_dir.join(file)).ok()),
+            packed: packed.map(|file| (file.ino(), file.len(), file.modified().ok())),
+        })
+    }
     pub async fn branches(&self) -> Result<Branches> {
         let list = ["for-each-ref", "--sort=-committerdate", "--format=%(refname) %(symref)"];
         let listing = self.site.git(&list).args(["refs/heads", "refs/remotes"]).run().await?;

@@ -1,6 +1,6 @@
 //! The installed git, and the way from a folder to its repository.
 
-use std::{path::Path, sync::Arc};
+use std::{fs, path::Path, sync::Arc};
 
 use muster_process::Programs;
 use tokio::sync::OnceCell;
@@ -8,8 +8,8 @@ use tokio::sync::OnceCell;
 use crate::{
     Repository,
     command::{Call, Site},
-    error::{GitError, Result},
-    folder::path_from,
+    error::{At, GitError, Result},
+    folder::{path_from, temporary_folder_in},
     lock::FolderLocks,
     oid::ObjectFormat,
 };
@@ -37,6 +37,24 @@ impl Git {
             )
         };
         self.version.get_or_try_init(ask).await.cloned()
+    }
+
+    /// Makes a repository with one empty commit at `folder`, unless something is there already.
+    pub async fn ensure_repository(&self, folder: &Path) -> Result<()> {
+        let _turn = self.folder_locks.lock(folder).await;
+        if folder.exists() {
+            return Ok(());
+        }
+        // Made under another name, so that a crash leaves no repository without a commit.
+        let parent = folder.parent().unwrap_or(folder);
+        fs::create_dir_all(parent).at(parent)?;
+        let draft = temporary_folder_in(parent, "new-")?;
+        let init = ["init", "--quiet", "--template=", "--initial-branch=main"];
+        Call::new(&self.programs, draft.path(), &init).run().await?;
+        let site = self.open(draft.path()).await?.site;
+        let first = site.write_commit(site.format.empty_tree(), &[], "Begin").await?;
+        site.git(&["update-ref", "HEAD", first.id.as_str()]).run().await?;
+        fs::rename(draft.path(), folder).at(folder)
     }
 
     /// Opens the repository that `folder` lies in.

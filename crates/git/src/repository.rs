@@ -42,6 +42,19 @@ impl Repository {
         &self.common_dir
     }
 
+    /// The checkout that holds the git folder, which a linked worktree belongs to.
+    pub fn primary_checkout(&self) -> &Path {
+        self.common_dir
+            .parent()
+            .filter(|_| self.common_dir.ends_with(".git"))
+            .unwrap_or(self.root())
+    }
+
+    /// This checkout's own git folder, then the one that all worktrees share.
+    pub fn git_folders(&self) -> [PathBuf; 2] {
+        [self.site.git_dir.clone(), self.common_dir.clone()]
+    }
+
     pub fn is_shallow(&self) -> bool {
         self.common_dir.join("shallow").exists()
     }
@@ -111,9 +124,15 @@ impl Repository {
     }
 }
 
+impl GitError {
+    pub fn unknown_ref(name: &str) -> Self {
+        Self::UnknownRef { name: name.chars().take(NAME_BYTES).collect() }
+    }
+}
+
 impl Site {
     pub(crate) async fn resolve(&self, name: &str) -> Result<Commit> {
-        let unknown = || GitError::UnknownRef { name: name.chars().take(NAME_BYTES).collect() };
+        let unknown = || GitError::unknown_ref(name);
         if name.is_empty() || name.len() > NAME_BYTES || name.contains(char::is_control) {
             return Err(unknown());
         }

@@ -2,7 +2,8 @@
 //! are only read.
 
 use crate::{
-    Commit, Oid, RepoPath, Repository,
+    Commit, Oid, RepoPath, Repository, Worktree,
+    command::Site,
     error::{GitError, Result},
     index::PrivateIndex,
     pin::{RefUpdates, pin_ref},
@@ -20,30 +21,47 @@ pub struct Snapshot {
     pub left_out: Vec<RepoPath>,
 }
 
-impl Repository {
-    /// The checkout's files as a commit on top of its HEAD, which no ref names. Absent when they
-    /// are those of HEAD.
-    pub async fn commit_uncommitted(&self) -> Result<Snapshot> {
-        let (staged, parent) = self.stage_uncommitted().await?;
+impl Site {
+    async fn commit_uncommitted(&self, rules: &Rules<'_>) -> Result<Snapshot> {
+        let (staged, parent) = self.stage_uncommitted(rules).await?;
         let commit = match staged.tree {
-            Some(tree) => Some(self.site.write_commit(tree, &[parent], SUBJECT).await?),
+            Some(tree) => Some(self.write_commit(tree, &[parent], SUBJECT).await?),
             None => None,
         };
         Ok(Snapshot { commit, left_out: staged.secrets.into_iter().collect() })
     }
 
-    async fn stage_uncommitted(&self) -> Result<(Staged, Oid)> {
-        let index = PrivateIndex::copy_of(&self.site)?;
+    async fn stage_uncommitted(&self, rules: &Rules<'_>) -> Result<(Staged, Oid)> {
+        let index = PrivateIndex::copy_of(self)?;
         let status = Status::read(&index.site).await?;
         let head = status.head.clone().ok_or(GitError::NoCommits)?;
-        let rules = Rules::new(Purpose::Checkout, &[]);
         Ok((rules.stage(&index.site, status, std::slice::from_ref(&head)).await?, head))
+    }
+}
+
+impl Worktree {
+    /// What [`Self::commit_all`] would commit now, as a commit that no ref names.
+    pub async fn preview_commit(&self, leave_out: &[RepoPath]) -> Result<Commit> {
+        self.require_folder()?;
+        match self.site.commit_uncommitted(&Rules::new(Purpose::Result, leave_out)).await?.commit {
+            Some(commit) => Ok(commit),
+            None => self.head().await,
+        }
+    }
+}
+
+impl Repository {
+    /// The checkout's files as a commit on top of its HEAD, which no ref names. Absent when they
+    /// are those of HEAD.
+    pub async fn commit_uncommitted(&self) -> Result<Snapshot> {
+        self.site.commit_uncommitted(&Rules::new(Purpose::Checkout, &[])).await
     }
 
     /// Commits the checkout's files on top of its HEAD, at `refs/muster/<pin>` and on no branch.
     pub async fn snapshot_uncommitted(&self, pin: &str) -> Result<Snapshot> {
         let pin = pin_ref(pin)?;
-        let (staged, parent) = self.stage_uncommitted().await?;
+        let (staged, parent) =
+            self.site.stage_uncommitted(&Rules::new(Purpose::Checkout, &[])).await?;
         let (parents, left_out) = ([parent], staged.secrets.into_iter().collect());
         let [head, pinned] = self.site.commits([parents[0].as_str(), &pin]).await?;
         let Some(tree) = staged.tree.filter(|tree| head.is_none_or(|head| head.tree != *tree))

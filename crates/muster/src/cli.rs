@@ -1,6 +1,7 @@
 //! The command line. Its comments are the help text, and `docs/cli.md` is generated from them.
 
 mod evidence;
+mod team;
 
 use std::{
     net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
@@ -9,19 +10,28 @@ use std::{
 
 use clap::{Args, Parser, Subcommand, builder::TypedValueParser, value_parser};
 use clap_complete::Shell;
-use muster_protocol::{Ask, Limits, Trust};
+use muster_protocol::{Ask, Limits, TaskId, Trust};
 use serde::de::DeserializeOwned;
 
 pub use self::evidence::{AcceptArgs, CheckArgs, RecheckArgs, VerifyArgs};
 
+pub use self::team::{
+    AgentArgs, ComparedArgs, DaemonArgs, GrantArgs, InviteArgs, MachineName, MachinesCommand,
+    PasswdArgs, ReviewAddArgs, ReviewCommand, ReviewListArgs, SubjectArgs,
+};
+
+const TRUST_LEVELS: &[&str] = &["safe", "standard", "trusted", "full"];
+
 pub const AFTER_HELP: &str = "\
 Environment:
-  MUSTER_HOME          Where state lives [default: the platform's data folder]
-  MUSTER_URL           Use the hub at this address instead of the home's own
-  MUSTER_TOKEN         The bearer token for MUSTER_URL
-  MUSTER_DATABASE_URL  The store of any hub that a command starts [default: SQLite in the home]
-  MUSTER_LOG           What goes to logs/ in the home, such as debug [default: info]
-  BROWSER              The program that opens links
+  MUSTER_HOME           Where state lives [default: the platform's data folder]
+  MUSTER_URL            Use the hub at this address instead of the home's own
+  MUSTER_TOKEN          The bearer token for MUSTER_URL
+  MUSTER_MACHINE_TOKEN  The token for `muster daemon`, the first time
+  MUSTER_AGENT_TOKEN    The agent that `mcp`, `review add` and `review list` act as
+  MUSTER_DATABASE_URL   The store of any hub that a command starts [default: SQLite in the home]
+  MUSTER_LOG            What goes to logs/ in the home, such as debug [default: info]
+  BROWSER               The program that opens links
 
 Exit codes:
   0  Success
@@ -62,6 +72,17 @@ pub enum Command {
     Demo(WebArgs),
     /// Start Muster without adding a repository
     Serve(ServeArgs),
+    /// Link this machine to a hub elsewhere, until Ctrl-C
+    Daemon(DaemonArgs),
+    /// Enrol machines, and say who may put their agents to work
+    #[command(subcommand)]
+    Machines(MachinesCommand),
+    /// Print a link that lets one person join
+    Invite(InviteArgs),
+    /// Set your password, asked for on a terminal or read from standard input
+    Passwd(PasswdArgs),
+    /// Serve Muster's tools to an agent, over MCP on the standard streams
+    Mcp(AgentArgs),
     /// Check that this machine has what runs need
     Doctor,
     /// Call the HTTP API as the owner
@@ -99,25 +120,21 @@ pub struct ServeArgs {
     /// Keep the hub's state in PostgreSQL; MUSTER_DATABASE_URL does the same
     #[arg(long, value_name = "URL")]
     pub database_url: Option<String>,
+    /// The address at which teammates reach this hub, such as that of a proxy with TLS
+    #[arg(long, value_name = "URL")]
+    pub public_url: Option<String>,
 }
 
 #[derive(Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 pub struct ReviewArgs {
-    /// Any folder of a repository, another folder, or a file to start at
+    #[command(subcommand)]
+    pub command: Option<ReviewCommand>,
+    /// Any folder of a repository, another folder, or a file to start at; ./add for one named add
     #[arg(default_value = ".")]
     pub path: PathBuf,
-    /// What to compare with; the repository's default branch by default
-    #[arg(long, value_name = "REF")]
-    pub base: Option<String>,
-    /// Review this ref's commits instead of the working tree
-    #[arg(long, value_name = "REF")]
-    pub head: Option<String>,
-    /// Compare with the base itself, not with where the head left it
-    #[arg(long)]
-    pub direct: bool,
-    /// Show plain files, even in a repository
-    #[arg(long, conflicts_with_all = ["base", "head", "direct"])]
-    pub folder: bool,
+    #[command(flatten)]
+    pub compared: ComparedArgs,
     #[command(flatten)]
     pub web: WebArgs,
 }
@@ -129,6 +146,9 @@ pub struct RunArgs {
     /// Any folder of the repository
     #[arg(long, value_name = "PATH", default_value = ".")]
     pub repo: PathBuf,
+    /// The task on the board that this run works on
+    #[arg(long = "task", value_name = "ID")]
+    pub task_id: Option<TaskId>,
     /// The commit to start from; the checked-out one by default
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
@@ -156,7 +176,7 @@ pub struct RunArgs {
     #[command(flatten)]
     pub checks: CheckArgs,
     /// What the agent may do without asking; standard by default
-    #[arg(long, value_name = "T", value_parser = choice::<Trust>(&["safe", "standard", "trusted", "full"]))]
+    #[arg(long, value_name = "T", value_parser = choice::<Trust>(TRUST_LEVELS))]
     pub trust: Option<Trust>,
     /// When to ask for approval; beyond-trust on a terminal, otherwise never
     #[arg(long, value_name = "WHEN", value_parser = choice::<Ask>(&["never", "beyond-trust", "always"]))]
@@ -296,6 +316,11 @@ pub enum AgentsCommand {
         /// The agent's name
         name: String,
     },
+    /// Print a new token for an agent of yours, to give in MUSTER_AGENT_TOKEN
+    Token {
+        /// The agent's name
+        name: String,
+    },
     /// List the models and effort levels that an agent's provider offers
     Models {
         /// The agent's name
@@ -308,11 +333,14 @@ pub struct AddAgentArgs {
     /// The name to give to --agent
     pub name: String,
     /// The agent is the program after --, which speaks the Agent Client Protocol
-    #[arg(long, requires = "command", required_unless_present = "provider")]
+    #[arg(long, requires = "command", required_unless_present_any = ["provider", "external"])]
     pub acp: bool,
     /// Instead of --acp: an installed provider, such as claude or codex
     #[arg(long, conflicts_with_all = ["acp", "command"])]
     pub provider: Option<String>,
+    /// Instead of either: Muster never starts it, and it acts through `muster mcp`
+    #[arg(long, conflicts_with_all = ["acp", "command", "provider", "model", "effort"])]
+    pub external: bool,
     /// The agent's model
     #[arg(long)]
     pub model: Option<String>,

@@ -20,12 +20,11 @@ impl Exit {
         use ErrorCode::*;
         match code {
             InvalidRequest | UnknownRef | InvalidTarget | NotFound | TooLarge | NotGit
-            | NoCommits | NoMergeBase | UnsupportedTarget | RepositoryMissing | InvalidConfig => {
-                Self::Usage
-            }
-            Unauthenticated | Forbidden | Conflict | AgentUnavailable | MergeConflict
-            | MergeRefused | GitFailed | StorageFull | Internal | MachineOffline
-            | MachineTimeout | HubUnreachable => Self::Failed,
+            | NoCommits | NoMergeBase | UnsupportedTarget | NoOutputTarget | RepositoryMissing
+            | InvalidConfig => Self::Usage,
+            Unauthenticated | Forbidden | Conflict | TargetOwned | RateLimited
+            | AgentUnavailable | MergeConflict | MergeRefused | GitFailed | StorageFull
+            | Internal | MachineOffline | MachineTimeout | HubUnreachable => Self::Failed,
         }
     }
 

@@ -53,9 +53,24 @@ impl Home {
         self.0.join("demo")
     }
 
-    /// `None` while another process holds the lock.
+    /// The state of `muster daemon`, which shares no run or setting with this home's own hub.
+    pub fn daemon(&self) -> PathBuf {
+        self.0.join("daemon")
+    }
+
+    /// `None` while another process holds the hub's lock.
     pub fn try_lock(&self) -> Result<Option<HomeLock>, Error> {
-        let file = File::options().create(true).append(true).open(self.0.join("hub.lock"));
+        self.lock(&self.0.join("hub.lock"))
+    }
+
+    /// The same for `muster daemon`.
+    pub fn try_lock_daemon(&self) -> Result<Option<HomeLock>, Error> {
+        prepare(&self.daemon()).map_err(|cause| unusable(&self.0, &cause))?;
+        self.lock(&self.daemon().join("daemon.lock"))
+    }
+
+    fn lock(&self, path: &Path) -> Result<Option<HomeLock>, Error> {
+        let file = File::options().create(true).append(true).open(path);
         let file = file.map_err(|cause| unusable(&self.0, &cause))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(HomeLock { _file: file })),

@@ -85,6 +85,14 @@ fn too_large(name: &str, max_bytes: usize) -> Error {
         .with_hint("Put the material in the repository and name it with --context.")
 }
 
+/// The folders of `--root`.
+pub fn roots(given: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    if let Some(root) = given.iter().find(|root| !root.is_dir()) {
+        return Err(Error::invalid(format!("--root {} is not a folder.", root.display())));
+    }
+    given.iter().map(|root| absolute(root).map(Into::into)).collect()
+}
+
 /// `path` as the API takes it, whatever folder the hub runs in.
 pub fn absolute(path: &Path) -> Result<String, Error> {
     let refuse = |why: String| Error::invalid(format!("{} cannot be used: {why}.", path.display()));

@@ -1,16 +1,19 @@
 //! Puts coding agents to work on a repository and checks what they make.
 //!
-//! Every command but `verify` is a client of the HTTP API, even when the hub runs in the same process.
+//! Every command but `verify` and `daemon` is a client of the HTTP API, even when the hub runs in the same process.
 
 mod cli;
 mod client;
 mod commands;
+mod connection;
 mod demo;
+mod enrolment;
 mod exit;
 mod follow;
 mod home;
 mod host;
 mod input;
+mod mcp;
 mod output;
 #[cfg(test)]
 mod reference;

@@ -1,10 +1,7 @@
 //! How a command gets a hub: the one at `MUSTER_URL`, the one that runs on the home, or one of
 //! its own. The home's lock decides between commands that start at the same moment.
 
-use std::{
-    env,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use muster_protocol::{Error, ErrorCode, VERSION};
 use tokio::{
@@ -15,6 +12,7 @@ use tokio::{
 
 use crate::{
     client::Client,
+    connection::{Connection, Credential, hub_url, setting},
     exit::Exit,
     home::Home,
     host::{Host, Hosting},
@@ -69,19 +67,24 @@ impl Context {
     }
 }
 
+/// The hub at `MUSTER_URL`, as the person of `MUSTER_TOKEN`.
+pub fn named_hub() -> Result<Option<Connection>, Error> {
+    let Some(url) = setting("MUSTER_URL") else { return Ok(None) };
+    let credential = Credential::from_environment("MUSTER_TOKEN").ok_or_else(|| {
+        Error::invalid("MUSTER_URL is set, but MUSTER_TOKEN is not.")
+            .with_hint("Make a token in Settings. `muster serve --json` prints the owner's.")
+    })?;
+    Connection::remote(&hub_url("MUSTER_URL", &url)?, &credential).map(Some)
+}
+
 impl Session {
     pub async fn open(context: &Context, hosting: Hosting) -> Result<Self, Error> {
-        let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
-        let session = match (variable("MUSTER_URL"), variable("MUSTER_TOKEN")) {
-            (Some(url), Some(token)) => {
-                let client = context.signals.during(Client::remote(&url, &token)).await?;
+        let session = match named_hub()? {
+            Some(connection) => {
+                let client = context.signals.during(Client::new(connection)).await?;
                 Self { client, tie: Tie::Remote }
             }
-            (Some(_), None) => {
-                return Err(Error::invalid("MUSTER_URL is set, but MUSTER_TOKEN is not.")
-                    .with_hint("`muster serve --json` prints a token when the hub starts."));
-            }
-            (None, _) => Self::on_home(context, hosting, |_| Ok(true)).await?,
+            None => Self::on_home(context, hosting, |_| Ok(true)).await?,
         };
         let theirs = &session.client.me.version;
         if theirs != VERSION {
@@ -130,9 +133,9 @@ impl Session {
             }
             sleep(RETRY_INTERVAL).await;
         };
-        let socket = SocketPath::of(&home)?;
+        let connection = Connection::local(SocketPath::of(&home)?, None)?;
         let host = Host::start(home, lock, hosting).await?;
-        match Client::local(socket).await {
+        match Client::new(connection).await {
             Ok(client) => Ok(Self { client, tie: Tie::Owner(Box::new(host)) }),
             Err(error) => {
                 host.shutdown().await;
@@ -150,7 +153,8 @@ impl Session {
             Error::new(ErrorCode::HubUnreachable, message)
                 .with_hint("End that muster process, or use another MUSTER_HOME.")
         })?;
-        Ok(Self { client: Client::local(socket).await?, tie: Tie::Guest(lease) })
+        let client = Client::new(Connection::local(socket, None)?).await?;
+        Ok(Self { client, tie: Tie::Guest(lease) })
     }
 
     pub fn is_owner(&self) -> bool {
@@ -185,13 +189,16 @@ impl Session {
                 () = context.signals.end_of_process() => {}
             }
         }
-        let active = *host.active_runs().borrow();
-        if active > 0 {
-            let runs = count(active as u64, "run");
-            note(format!("Interrupting {runs}. `muster runs resume ID` goes on from here."));
-        }
+        tell_of_interruption(*host.active_runs().borrow());
         host.shutdown().await;
         exit
+    }
+}
+
+pub fn tell_of_interruption(active_runs: usize) {
+    if active_runs > 0 {
+        let runs = count(active_runs as u64, "run");
+        note(format!("Interrupting {runs}. `muster runs resume ID` goes on from here."));
     }
 }
 

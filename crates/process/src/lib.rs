@@ -20,4 +20,4 @@ pub use family::MARK_VARIABLE;
 pub use lines::{Line, LineReader};
 pub use program::Program;
 pub use programs::{Output, Programs};
-pub use sandbox::Confinement;
+pub use sandbox::{Confinement, credential_places};

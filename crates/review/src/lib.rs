@@ -8,6 +8,7 @@ mod cache;
 mod change;
 mod digest;
 mod directory;
+mod guest;
 mod live;
 mod memory;
 mod open;
@@ -22,7 +23,7 @@ use std::{
 };
 
 use muster_git::{Git, RepoPath, Repository, Worktree};
-use muster_protocol::{Comparison, ComparisonMode, Error, ErrorCode, ReviewDefaults, ReviewId};
+use muster_protocol::{ComparisonMode, Error, ErrorCode, ReviewDefaults, ReviewId};
 use tokio::sync::{Mutex, OnceCell};
 
 use crate::{
@@ -30,10 +31,12 @@ use crate::{
     live::{checkout::Checkout, nudges::Nudges},
     memory::kept::Kept,
     open::Open,
+    reading::Shown,
 };
 pub use crate::{
     change::compared::Compared,
     directory::Directory,
+    guest::for_guest,
     reading::{Opened, follow_cursor, not_a_repository},
 };
 
@@ -63,6 +66,9 @@ pub struct Source {
     pub head: Option<Named>,
     pub mode: Option<ComparisonMode>,
     pub result: Option<ResultSource>,
+    /// The folders in which its git folders must lie, wherever a `.git` file points. Absent for
+    /// anywhere.
+    pub fence: Option<Vec<PathBuf>>,
 }
 
 /// What sets an agent's work apart from a person's own checkout.
@@ -79,7 +85,23 @@ impl Source {
     pub fn of_checkout(root: PathBuf, defaults: &ReviewDefaults) -> Self {
         let named = |name: &Option<String>| name.as_deref().map(Named::from);
         let (base, head) = (named(&defaults.base_ref), named(&defaults.head_ref));
-        Self { root, base, head, mode: defaults.comparison_mode, result: None }
+        Self { root, base, head, mode: defaults.comparison_mode, result: None, fence: None }
+    }
+
+    fn check_fence(&self, repository: &Repository) -> Result<(), Error> {
+        let Some(fence) = &self.fence else { return Ok(()) };
+        let is_inside = |folder: &PathBuf| {
+            folder.canonicalize().is_ok_and(|real| fence.iter().any(|top| real.starts_with(top)))
+        };
+        if repository.git_folders().iter().all(is_inside) {
+            return Ok(());
+        }
+        let message = format!(
+            "{} belongs to a repository outside the folders that this machine's owner has allowed.",
+            self.root.display()
+        );
+        Err(Error::new(ErrorCode::InvalidTarget, message)
+            .with_hint("The owner can allow its primary checkout too."))
     }
 }
 
@@ -98,16 +120,17 @@ pub struct Reviews {
     prepared: OnceCell<()>,
     checkouts: Open<Checkout>,
     directories: Open<Directory>,
-    /// By review and comparison, the fingerprint included.
-    shown: Cache<(ReviewId, Comparison), Compared>,
+    /// Held while a checkout is opened, so that readers who come together open it once.
+    opening: Mutex<()>,
+    shown: Cache<Shown, Compared>,
     nudges: Arc<Nudges>,
     marking: Mutex<()>,
 }
 
 impl Reviews {
-    /// Keeps its files in `reviews` under Muster's `home`.
-    pub fn new(git: Git, home: &Path) -> Self {
-        let own = |name| home.join("reviews").join(name);
+    /// Keeps its files in `folder`, and never shows Muster's `home`.
+    pub fn new(git: Git, folder: &Path, home: &Path) -> Self {
+        let own = |name| folder.join(name);
         let (scratch, marks, kept) = (own("scratch"), own("viewed"), Kept::new(own("kept")));
         Self {
             git,
@@ -115,6 +138,7 @@ impl Reviews {
             prepared: OnceCell::new(),
             checkouts: Open::new(),
             directories: Open::new(),
+            opening: Mutex::default(),
             shown: Cache::new(SHOWN_BYTES),
             nudges: Arc::default(),
             marking: Mutex::default(),
@@ -131,6 +155,16 @@ impl Reviews {
         self.nudges.touch(|waiting, _| waiting == review);
     }
 
+    /// Lets [`Self::touch`] reach a review that was read and had nothing to show.
+    pub fn expect_touch(&self, review: &ReviewId) {
+        self.nudges.expect_anywhere(review);
+    }
+
+    /// Nudges every review that was read lately, for a hub that may have missed something.
+    pub fn touch_again(&self) {
+        self.nudges.repeat();
+    }
+
     pub async fn directory(&self, root: &Path) -> Result<Arc<Directory>, Error> {
         self.prepare().await?;
         let open = || Ok((Directory::new(root, &self.folders, self.nudges.clone()), Vec::new()));
@@ -138,6 +172,12 @@ impl Reviews {
     }
 
     async fn checkout(&self, source: &Source) -> Result<Arc<Checkout>, Error> {
+        let checkout = self.shared_checkout(source).await?;
+        source.check_fence(checkout.store.reader.repository())?;
+        Ok(checkout)
+    }
+
+    async fn shared_checkout(&self, source: &Source) -> Result<Arc<Checkout>, Error> {
         let worktree = source.result.as_ref().and_then(|result| result.worktree.as_ref());
         let root = worktree.map_or(source.root.as_path(), Worktree::path);
         if let Some(open) = self.checkouts.get(root) {
@@ -146,6 +186,10 @@ impl Reviews {
             }
             self.checkouts.close(root);
             self.shown.forget(|shown| Arc::ptr_eq(&shown.state.store, &open.store));
+        }
+        let _turn = self.opening.lock().await;
+        if let Some(open) = self.checkouts.get(root) {
+            return Ok(open);
         }
         self.prepare().await?;
         let repository = match &source.result {
@@ -158,6 +202,7 @@ impl Reviews {
             return Err(Error::new(ErrorCode::NotGit, message)
                 .with_hint("Run `muster review` there again."));
         }
+        source.check_fence(&repository)?;
         self.checkouts.get_or_open(root, || {
             let reader = repository.reader(worktree, &self.folders.scratch)?;
             let git_folders = reader.git_folders().into();

@@ -4,8 +4,8 @@ use std::{path::Path, sync::Arc};
 
 use muster_protocol::{
     Anchor, Comparison, Error, ErrorCode, FileList, NewMarks, ReviewChoices, ReviewFingerprint,
-    ReviewSnapshot, ReviewView, Scope, Spot, ViewQuery, ViewedMarks,
-    link::{Places, Reading},
+    ReviewId, ReviewSnapshot, ReviewView, Scope, Spot, ViewQuery, ViewedMarks,
+    link::{Places, Reading, ReviewTarget},
 };
 
 use crate::{
@@ -16,8 +16,27 @@ use crate::{
     tasks::to_the_end,
 };
 
-const OFFERED_REFS: usize = 1000;
-const OFFERED_COMMITS: usize = 200;
+/// Names a state that a reader has been shown.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Shown {
+    review: ReviewId,
+    /// The fingerprint included.
+    comparison: Comparison,
+    /// A guest is never handed the owner's state, nor one from before the review's refs changed.
+    guests_bounds: Option<[Option<String>; 2]>,
+}
+
+impl Shown {
+    fn new(reading: &Reading, comparison: Comparison) -> Self {
+        let guests_bounds = reading.is_guest.then(|| match &reading.target {
+            ReviewTarget::Folder(folder) => {
+                [folder.defaults.base_ref.clone(), folder.defaults.head_ref.clone()]
+            }
+            ReviewTarget::Result { .. } | ReviewTarget::Workdir { .. } => [None, None],
+        });
+        Self { review: reading.review.clone(), comparison, guests_bounds }
+    }
+}
 
 /// A review as one request sees it.
 pub struct Opened<'a> {
@@ -58,13 +77,14 @@ impl Reviews {
             let subject = Subject::Change(Box::new(compared), checkout);
             Opened { reviews: self, reading, subject }
         };
-        if let Some(shown) = self.shown.get(&(review.clone(), comparison.clone())) {
+        if let Some(shown) = self.shown.get(&Shown::new(reading, comparison.clone())) {
             return Ok(opened(shown, None));
         }
         let source = source.await?;
         let checkout = self.checkout(&source).await?;
         self.nudges.expect(review, checkout.root());
-        let mut compared = compare(&checkout, Question::new(&source, comparison)).await?;
+        let question = Question::of_reader(&source, comparison, reading.is_guest);
+        let mut compared = compare(&checkout, question).await?;
         if comparison.since_viewed == Some(true) {
             compared = compared.since(&self.marks_file(reading).read()?).await?;
         }
@@ -96,23 +116,25 @@ impl Reviews {
     pub async fn choices(
         &self,
         source: &Source,
-        asked: &Comparison,
+        reading: &Reading,
     ) -> Result<ReviewChoices, Error> {
         let checkout = self.checkout(source).await?;
-        let reader = &checkout.store.reader;
-        let (mut branches, tags) =
-            tokio::try_join!(reader.repository().branches(), reader.tags(OFFERED_REFS))?;
-        branches.local.truncate(OFFERED_REFS);
-        branches.remote.truncate(OFFERED_REFS);
-        let branch = Comparison { scope: Some(Scope::Branch), commit: None, ..asked.clone() };
-        let ends = compare(&checkout, Question::new(source, &branch)).await.ok().map(|it| it.ends);
-        let mut commits = Vec::new();
-        if let Some((ends, tip)) = ends.as_ref().and_then(|ends| Some((ends, ends.tip.as_ref()?))) {
-            let but = ends.from.as_ref().filter(|from| *from != tip);
-            commits = reader.commits(tip, but, OFFERED_COMMITS).await?;
+        let ends = async |asked: Comparison| {
+            let branch = Comparison { scope: Some(Scope::Branch), commit: None, ..asked };
+            let question = Question::of_reader(source, &branch, reading.is_guest);
+            compare(&checkout, question).await.ok().map(|compared| compared.ends)
+        };
+        let mut choices =
+            checkout.choices(ends(reading.comparison.clone()).await.as_deref()).await?;
+        if reading.is_guest {
+            let own = ends(Comparison::default()).await;
+            for names in [&mut choices.branches, &mut choices.remote_branches, &mut choices.tags] {
+                names.retain(|name| {
+                    own.iter().any(|own| own.base_name == *name || own.head_name == *name)
+                });
+            }
         }
-        let (branches, remote_branches) = (branches.local, branches.remote);
-        Ok(ReviewChoices { branches, remote_branches, tags, commits, turns: Vec::new() })
+        Ok(choices)
     }
 
     fn marks_file(&self, reading: &Reading) -> MarksFile {
@@ -164,8 +186,8 @@ impl Opened<'_> {
             }
             Subject::Change(compared, _) => compared.snapshot().await,
             Subject::Directory(directory) => {
-                let directory = directory.clone();
-                to_the_end(async move { directory.snapshot().await }).await
+                let (directory, is_guest) = (directory.clone(), self.reading.is_guest);
+                to_the_end(async move { directory.snapshot(is_guest).await }).await
             }
         }
     }
@@ -207,7 +229,7 @@ impl Opened<'_> {
     pub async fn anchor(&self, spot: Spot) -> Result<Anchor, Error> {
         match &self.subject {
             Subject::Change(compared, _) => compared.anchor(spot).await,
-            Subject::Directory(directory) => directory.anchor(spot).await,
+            Subject::Directory(directory) => directory.anchor(spot, self.reading.is_guest).await,
         }
     }
 
@@ -215,7 +237,9 @@ impl Opened<'_> {
         let ReviewFingerprint { fingerprint } = self.fingerprint().await?;
         let places = match &self.subject {
             Subject::Change(compared, _) => compared.places(anchors).await?,
-            Subject::Directory(directory) => directory.places(anchors).await?,
+            Subject::Directory(directory) => {
+                directory.places(anchors, self.reading.is_guest).await?
+            }
         };
         Ok(Places { fingerprint, places })
     }
@@ -224,7 +248,7 @@ impl Opened<'_> {
     fn remember(&self, compared: &Compared) {
         let fingerprint = Some(compared.fingerprint());
         let comparison = Comparison { fingerprint, ..self.reading.comparison.clone() };
-        let key = (self.reading.review.clone(), comparison);
+        let key = Shown::new(self.reading, comparison);
         self.reviews.shown.put(key, compared.clone(), compared.whole().weight());
     }
 }

@@ -18,6 +18,9 @@
 //   tool: {title, kind, input, output, status}       Only reports a tool call.
 //   ask: {title, kind, input, locations, options, allowed: [ACTION], declined: [ACTION]}
 //                                    Asks for permission. `options` lists the kinds to offer.
+//   mcp: {tool, arguments}           Calls a tool of the session's first MCP server, and logs
+//                                    {tool, text, isError} in SCRIPT.json.tools.jsonl. "$CWD" in
+//                                    an argument stands for the session's folder.
 //   touch: PATH, waitFor: PATH       Makes an empty file; waits until a file exists.
 //   hang: true                       Says nothing more until the prompt is cancelled.
 //   fail: {code, message, data}      Ends the prompt with a JSON-RPC error.
@@ -89,6 +92,31 @@ function runShell(session, command) {
   });
 }
 
+async function callMcp(session, tool, input) {
+  const [{ command, args, env }] = session.mcpServers;
+  const added = Object.fromEntries(env.map(({ name, value }) => [name, value]));
+  const stdio = ["pipe", "pipe", "inherit"];
+  const server = spawn(command, args, {
+    cwd: session.cwd,
+    env: { ...process.env, ...added },
+    stdio,
+  });
+  const tell = (message) =>
+    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  const replies = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
+  const clientInfo = { name: "scripted-agent", version: "1.0.0" };
+  const greeting = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo };
+  tell({ id: 1, method: "initialize", params: greeting });
+  await replies.next();
+  tell({ method: "notifications/initialized" });
+  const filled = JSON.parse(JSON.stringify(input).replaceAll("$CWD", session.cwd));
+  tell({ id: 2, method: "tools/call", params: { name: tool, arguments: filled } });
+  const { content, isError } = JSON.parse((await replies.next()).value).result;
+  server.stdin.end();
+  log("tools", { tool, text: content[0].text, isError });
+  return { status: isError ? "failed" : "completed", output: content[0].text };
+}
+
 async function waitUntil(session, isReady) {
   while (!session.stopReason && !isReady()) {
     await sleep(10);
@@ -140,6 +168,10 @@ const actions = {
     return toolCall(session, { title, kind, rawInput: input }, () => result);
   },
   ask,
+  mcp(session, { tool, arguments: input = {} }) {
+    const call = { title: `muster_${tool}`, kind: "other", rawInput: input };
+    return toolCall(session, call, () => callMcp(session, tool, input));
+  },
   touch: (session, path) => writeFile(session, path, ""),
   waitFor: (session, path) => waitUntil(session, () => existsSync(resolve(session.cwd, path))),
   hang: (session) => waitUntil(session, () => false),
@@ -193,9 +225,9 @@ function configOptions(session) {
   ];
 }
 
-function openSession(id, cwd) {
+function openSession(id, { cwd, mcpServers }) {
   const { models, efforts } = readScript();
-  sessions.set(id, { id, cwd, model: models?.[0], effort: efforts?.[0] });
+  sessions.set(id, { id, cwd, mcpServers, model: models?.[0], effort: efforts?.[0] });
   return { sessionId: id, configOptions: configOptions(sessions.get(id)) };
 }
 
@@ -205,8 +237,8 @@ const methods = {
     agentInfo: { name: "scripted-agent", version: "1.0.0" },
     agentCapabilities: { loadSession: readScript().loadSession !== false },
   }),
-  "session/new": ({ cwd }) => openSession(randomUUID(), cwd),
-  async "session/load"({ sessionId, cwd }) {
+  "session/new": (params) => openSession(randomUUID(), params),
+  async "session/load"({ sessionId, ...params }) {
     const history = readLog("prompts").filter((prompt) => prompt.sessionId === sessionId);
     if (readScript().loadSession === "lost") {
       throw { code: -32002, message: `Resource not found: ${sessionId}` };
@@ -215,7 +247,7 @@ const methods = {
       await chunk({ id: sessionId }, "user_message_chunk", text);
       await chunk({ id: sessionId }, "agent_message_chunk", "Replayed history.");
     }
-    return openSession(sessionId, cwd);
+    return openSession(sessionId, params);
   },
   "session/set_config_option"({ sessionId, configId, value }) {
     const session = Object.assign(sessions.get(sessionId), { [configId]: value });

@@ -2,22 +2,26 @@
 
 mod agent_clis;
 mod install;
+mod mcp_client;
 mod mock_model;
 mod muster;
 mod offline;
 mod postgres;
 mod program;
+mod relay;
 mod repo;
 mod scripted_agent;
 mod stores;
 mod test_runners;
 
 pub use agent_clis::agent_clis;
+pub use mcp_client::McpClient;
 pub use mock_model::MockModel;
-pub use muster::{Muster, Output, Response, Running, Server};
+pub use muster::{Api, Muster, Output, Response, Running, Server};
 pub use offline::{Offline, offline};
 pub use postgres::Postgres;
 pub use program::find_program;
+pub use relay::Relay;
 pub use repo::TestRepo;
 pub use scripted_agent::{ReceivedPrompt, ScriptedAgent};
 pub use stores::{TestDatabase, sample_run};

@@ -20,7 +20,7 @@ use tempfile::TempDir;
 use crate::find_program;
 
 pub use running::{Output, Running};
-pub use server::{Response, Server};
+pub use server::{Api, Response, Server};
 
 const SYSTEM_PATH: &str = "/usr/bin:/bin:/usr/sbin:/sbin";
 /// Taken from the caller's PATH, since they are often installed outside the system's folders.

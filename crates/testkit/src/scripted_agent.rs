@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -55,10 +55,19 @@ impl ScriptedAgent {
 
     /// Every prompt so far, oldest first, across restarts.
     pub fn prompts(&self) -> Vec<ReceivedPrompt> {
-        let log = self.folder.path().join("script.json.prompts.jsonl");
+        self.log("prompts")
+    }
+
+    /// What each `mcp` action was answered, as `{tool, text, isError}`, oldest first.
+    pub fn tool_results(&self) -> Vec<Value> {
+        self.log("tools")
+    }
+
+    fn log<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+        let log = self.folder.path().join(format!("script.json.{name}.jsonl"));
         let text = fs::read_to_string(log).unwrap_or_default();
         let whole_lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n'));
-        whole_lines.map(|line| serde_json::from_str(line).expect("read a prompt")).collect()
+        whole_lines.map(|line| serde_json::from_str(line).expect("read a record")).collect()
     }
 
     fn script(&self) -> PathBuf {

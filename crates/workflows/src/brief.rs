@@ -28,6 +28,8 @@ pub(crate) fn task(run: &Runner, agent: &RunAgent) -> Result<Brief, Error> {
     }
     let values = json!({
         "task": summary.task,
+        "summoned": plan.place.summoned,
+        "background": plan.place.background,
         "branch": plan.branch,
         "check": plan.suite.required().join("\n"),
         "context": plan.context,

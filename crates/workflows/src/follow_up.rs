@@ -18,7 +18,9 @@ pub(crate) async fn work(run: Runner, role: &str, result: &str) -> Result<(), Ha
         }
     };
     let commit = run.turn("follow-up", &worktree, &agent, &brief).await?;
-    run.publish(&worktree, &commit).await?;
-    run.evidence("follow-up", &worktree, &commit).await?;
+    if !run.has_only_answered(&commit) {
+        run.publish(&worktree, &commit).await?;
+        run.evidence("follow-up", &worktree, &commit).await?;
+    }
     Ok(())
 }

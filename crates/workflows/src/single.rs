@@ -19,7 +19,9 @@ async fn work(run: Runner) -> Result<(), Halt> {
     let agent = run.agent(AGENT)?;
     let worktree = run.worktree(RESULT).await?;
     let commit = run.turn("task", &worktree, &agent, &brief::task(&run, &agent)?).await?;
-    run.publish(&worktree, &commit).await?;
-    run.evidence("task", &worktree, &commit).await?;
+    if !run.has_only_answered(&commit) {
+        run.publish(&worktree, &commit).await?;
+        run.evidence("task", &worktree, &commit).await?;
+    }
     Ok(())
 }

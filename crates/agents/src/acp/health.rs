@@ -31,5 +31,5 @@ async fn open_session(
     let agent = dialogue.call("initialize", client_info()).await?;
     *version = agent["agentInfo"]["version"].filled().map(|version| clip(version, NAME_BYTES));
     check_protocol(&agent)?;
-    dialogue.call("session/new", session_params(probe.folder.path())).await
+    dialogue.call("session/new", session_params(probe.folder.path(), None)).await
 }

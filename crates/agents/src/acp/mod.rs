@@ -15,7 +15,7 @@ pub(crate) use self::{
     health::{check, models},
     turn::Turn,
 };
-use crate::{Failure, FailureKind};
+use crate::{Failure, FailureKind, TOOL_SERVER_NAME, TURN_TOKEN_VARIABLE, TurnTools};
 
 const PROTOCOL_VERSION: u64 = 1;
 
@@ -41,6 +41,10 @@ fn check_protocol(agent: &Value) -> Result<(), Failure> {
     }
 }
 
-fn session_params(cwd: &Path) -> Value {
-    json!({"cwd": cwd.to_string_lossy(), "mcpServers": []})
+fn session_params(cwd: &Path, tools: Option<&TurnTools>) -> Value {
+    let server = tools.map(|TurnTools { server, token, .. }| {
+    let env = json!([{"name": TURN_TOKEN_VARIABLE, "value": token}]);
+    json!({"name": TOOL_SERVER_NAME, "command": server.command(), "args": server.args, "env": env})
+});
+    json!({"cwd": cwd.to_string_lossy(), "mcpServers": server.as_slice()})
 }

@@ -6,6 +6,7 @@ use muster_protocol::{ToolKind, ToolStatus, Trust};
 use serde_json::{Value, json};
 
 use crate::{
+    TurnRequest,
     approval::Question,
     json::{Lenient, lines},
     progress::{Progress, ToolCall},
@@ -25,7 +26,7 @@ pub(super) fn report(update: &Value, progress: &mut Progress) {
     progress.tool_result(id, status, &output);
 }
 
-pub(super) fn ask(id: &Value, params: &Value, worktree: &Path, progress: &mut Progress) {
+pub(super) fn ask(id: &Value, params: &Value, request: &TurnRequest, progress: &mut Progress) {
     let choose = |kind: &str| {
         let option = params["options"].list().iter().find(|option| option["kind"] == kind)?;
         Some(json!({"outcome": "selected", "optionId": option["optionId"]}))
@@ -34,7 +35,9 @@ pub(super) fn ask(id: &Value, params: &Value, worktree: &Path, progress: &mut Pr
         rpc::response(id, json!({"outcome": outcome.unwrap_or(json!({"outcome": "cancelled"}))}))
     };
     let call = merged(&params["toolCall"], progress);
-    let needs = trust_needed(call.kind, &params["toolCall"], worktree);
+    let needs = trust_needed(call.kind, &params["toolCall"], &request.cwd);
+    let is_musters = call.kind == ToolKind::Other
+        && request.tools.iter().any(|tools| tools.server.has_title(&call.title));
     let question = Question {
         id: id.clone(),
         item: params["toolCall"]["toolCallId"].text().to_owned(),
@@ -44,10 +47,12 @@ pub(super) fn ask(id: &Value, params: &Value, worktree: &Path, progress: &mut Pr
         allow: respond(choose("allow_once")),
         decline: respond(choose("reject_once")),
     };
-    if choose("allow_once").is_some() {
-        progress.ask(question);
-    } else {
+    if choose("allow_once").is_none() {
         progress.decline(question, "it asks for a lasting grant, not one action");
+    } else if is_musters {
+        progress.answer(question, true);
+    } else {
+        progress.ask(question);
     }
 }
 

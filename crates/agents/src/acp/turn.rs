@@ -104,7 +104,7 @@ impl Turn {
 
     fn open_session(&mut self, agent: &Value, progress: &mut Progress) -> Result<(), Failure> {
         check_protocol(agent)?;
-        let mut params = session_params(&self.request.cwd);
+        let mut params = session_params(&self.request.cwd, self.request.tools.as_ref());
         let Some(session) = &self.request.session else {
             progress.send(self.peer.request(Call::NewSession, "session/new", params));
             return Ok(());
@@ -211,7 +211,7 @@ impl Adapter for Turn {
                 }
             }
             Incoming::Request { id, method: "session/request_permission", params } => {
-                tools::ask(id, params, &self.request.cwd, progress);
+                tools::ask(id, params, &self.request, progress);
             }
             Incoming::Request { id, .. } => progress.send(rpc::unsupported(id)),
             // The protocol lets a client ignore extensions.

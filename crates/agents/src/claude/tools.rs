@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::control_response;
 use crate::{
+    TOOL_DEADLINE, TOOL_SERVER_NAME, TURN_TOKEN_VARIABLE, ToolServer,
     approval::Question,
     json::{Lenient, lines},
     progress::ToolCall,
@@ -32,12 +33,23 @@ pub(super) fn permission_args(trust: Trust, ask: Ask) -> Vec<String> {
         "--permission-prompt-tool=stdio".to_owned(),
         format!("--disallowedTools={WITHHELD_TOOLS}"),
     ];
+    let mut rules = vec![format!("mcp__{TOOL_SERVER_NAME}")];
     if trust >= Trust::Standard && ask != Ask::Always {
-        let rules: Vec<_> =
-            BUILD_COMMANDS.split(' ').map(|name| format!("Bash({name}:*)")).collect();
-        args.push(format!("--allowedTools={}", rules.join(",")));
+        rules.extend(BUILD_COMMANDS.split(' ').map(|name| format!("Bash({name}:*)")));
     }
+    args.push(format!("--allowedTools={}", rules.join(",")));
     args
+}
+
+/// Claude Code fills the token in from its own environment.
+pub(super) fn server_arg(server: &ToolServer) -> String {
+    let entry = json!({
+        "command": server.command(),
+        "args": server.args,
+        "env": {TURN_TOKEN_VARIABLE: format!("${{{TURN_TOKEN_VARIABLE}}}")},
+        "timeout": TOOL_DEADLINE.as_millis(),
+    });
+    format!("--mcp-config={}", json!({"mcpServers": {TOOL_SERVER_NAME: entry}}))
 }
 
 pub(super) fn describe(name: &str, input: &Value) -> ToolCall {

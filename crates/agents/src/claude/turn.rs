@@ -218,6 +218,7 @@ impl Adapter for Turn {
             model.as_ref().map(|model| format!("--model={model}")),
             effort.as_ref().map(|effort| format!("--effort={effort}")),
             max_cost_usd.map(|dollars| format!("--max-budget-usd={dollars}")),
+            self.request.tools.as_ref().map(|tools| tools::server_arg(&tools.server)),
         ];
         let args = fixed.map(|&arg| arg.to_owned()).chain(chosen.into_iter().flatten());
         args.chain(tools::permission_args(*trust, *ask)).collect()

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::{SUBCOMMAND, client_info, errors, health, initialized, items, permissions};
 use crate::{
-    Failure, FailureKind, Steer, TurnRequest,
+    Failure, FailureKind, Steer, TOOL_DEADLINE, TOOL_SERVER_NAME, TURN_TOKEN_VARIABLE, TurnRequest,
+    TurnTools,
     adapter::{Adapter, Steering},
     json::{Lenient, lines},
     progress::Progress,
@@ -99,6 +100,16 @@ impl Turn {
         let TurnRequest { cwd, model, session, trust, ask, .. } = &self.request;
         let mut params = permissions::thread_settings(*trust, *ask);
         params["model"] = model.clone().into();
+        if let Some(TurnTools { server, token, .. }) = &self.request.tools {
+            params["config"][format!("mcp_servers.{TOOL_SERVER_NAME}")] = json!({
+                "command": server.command(),
+                "args": server.args,
+                "env": {TURN_TOKEN_VARIABLE: token},
+                "enabled": true,
+                "default_tools_approval_mode": "approve",
+                "tool_timeout_sec": TOOL_DEADLINE.as_secs(),
+            });
+        }
         let Some(session) = session else {
             // A new thread works where Codex was started. Naming the folder would make Codex
             // save the repository as trusted in the person's settings.

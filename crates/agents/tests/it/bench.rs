@@ -67,6 +67,7 @@ impl Bench {
                 writable: vec![repo.path().to_owned()],
                 ..Confinement::default()
             },
+            tools: None,
             max_cost_usd: None,
             stall: Duration::from_secs(180),
             deadline: Duration::from_secs(300),

@@ -3,6 +3,7 @@
 //! A write has reached the operating system when it returns, so it survives `kill -9`. A power cut
 //! may lose the last moments, never the file.
 
+mod outbox;
 mod runs;
 mod transcript;
 
@@ -14,7 +15,10 @@ pub(crate) use runs::Record;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, ffi, types::Type};
 use serde::{Serialize, de::DeserializeOwned};
 
-const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/0001_runs.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("../../migrations/0001_runs.sql"),
+    include_str!("../../migrations/0002_teams.sql"),
+];
 
 /// Only another program, such as a backup, ever holds the lock.
 const BUSY_PATIENCE: Duration = Duration::from_secs(60);

@@ -1,6 +1,6 @@
 //! Runs and their journals. A step's outcome and the state that it leads to are saved together.
 
-use muster_protocol::{Error, Run, RunId};
+use muster_protocol::{AgentId, Error, Run, RunId};
 use rusqlite::{OptionalExtension, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
 
@@ -135,6 +135,29 @@ impl Database {
                 .collect()
         })
         .await
+    }
+
+    pub async fn note_workdir(
+        &self,
+        agent: &AgentId,
+        run: &RunId,
+        worktree: &str,
+    ) -> Result<(), Error> {
+        let row = [agent.to_string(), run.to_string(), worktree.to_owned()];
+        self.call("save the run", move |connection| {
+            connection.execute("REPLACE INTO workdirs VALUES (NULL, ?, ?, ?)", row).map(drop)
+        })
+        .await
+    }
+
+    pub async fn last_workdir(&self, agent: AgentId) -> Result<Option<(RunId, String)>, Error> {
+        self.call("read the runs", move |connection| {
+        let select = "SELECT run_id, worktree FROM workdirs
+                WHERE agent_id = ? AND NOT (SELECT summary ->> 'archived' FROM runs WHERE id = run_id)
+                ORDER BY id DESC LIMIT 1";
+        connection.query_row(select, [agent.as_str()], |row| Ok((id_at(row, 0)?, row.get(1)?))).optional()
+    })
+    .await
     }
 
     pub async fn runs_in(&self, repo: String) -> Result<Vec<RunId>, Error> {

@@ -1,10 +1,12 @@
 //! The primitives that workflows call.
 
+mod answer_only;
 mod commit;
 mod evidence;
 mod live_turn;
 mod step;
 mod turn;
+mod verify;
 mod worktree;
 
 use std::sync::Arc;

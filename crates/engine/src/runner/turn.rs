@@ -21,6 +21,7 @@ use super::{
 use crate::{
     Halt, context, prompt,
     state::{Conversation, RunState},
+    tools::Caller,
 };
 
 /// Only a backstop: the run's own limits end a turn, and a person may take days to approve.
@@ -184,6 +185,10 @@ impl Runner {
         self.lay_out_context(turn.worktree).await?;
         step.write(Entry::Prompt { text: clip(&prompt, limit::EVENT_TEXT_BYTES) }).await;
 
+        let (run, agent) = (self.handle.id.clone(), turn.agent.id.clone());
+        self.engine.0.database.note_workdir(&agent, &run, &turn.worktree.name).await?;
+        let mut pass =
+            self.engine.0.desk.admit(Caller { run, step: step.id.clone(), agent }).await?;
         let request = TurnRequest {
             cwd: turn.worktree.git.path().to_owned(),
             prompt,
@@ -193,11 +198,18 @@ impl Runner {
             trust: state.run.trust,
             ask: state.run.ask,
             confinement: self.confinement(turn.worktree),
+            tools: Some(pass.tools.clone()),
             max_cost_usd: self.spent().cost_left(&state.run.limits),
             stall: Duration::from_secs(settings.machine.stall_seconds.into()),
             deadline: TURN_DEADLINE,
         };
-        Ok(self.attend(provider, request, &turn.agent.role, turn.worktree, step).await)
+        let ended = self.stopper.token.child_token();
+        let working = async {
+            let _end = ended.drop_guard_ref();
+            self.attend(provider, request, &turn.agent.role, turn.worktree, step).await
+        };
+        let verifying = self.serve_verifications(&mut pass.verifications, turn.worktree, &ended);
+        Ok(tokio::join!(working, verifying).0)
     }
 
     /// The caches are this repository's agents' alone, so that none can reach a check through them.

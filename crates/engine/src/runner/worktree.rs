@@ -1,8 +1,6 @@
 //! A worktree that is ready to work in. It outlives segments, so what has been done to it is kept in
 //! the run's state rather than in the journal, and a folder that has gone is made ready again.
 
-use std::time::Duration;
-
 use muster_evidence::{Eligible, Shell, copy_untracked};
 use muster_git::{RepoPath, WorktreeSpec};
 use muster_process::Exit;
@@ -23,6 +21,17 @@ pub struct Worktree {
 impl Runner {
     /// The run's worktree of this name, with its copied files and its setup done.
     pub async fn worktree(&self, name: &str) -> Result<Worktree, Halt> {
+        let worktree = self.prepared_worktree(name).await?;
+        if self.worktree_state(&worktree)?.released {
+            worktree.git.take_branch().await?;
+            self.handle
+                .update(|state| state.edit_worktree(name, |kept| kept.released = false))
+                .await?;
+        }
+        Ok(worktree)
+    }
+
+    async fn prepared_worktree(&self, name: &str) -> Result<Worktree, Halt> {
         let state = self.handle.state();
         let known = state.private.worktrees.get(name).cloned();
         let is_new = known.is_none();
@@ -34,6 +43,7 @@ impl Runner {
             turns: Vec::new(),
             prepared: false,
             uncommitted: false,
+            released: false,
             copied: RepoPath::parse(CONTEXT_FOLDER).into_iter().collect(),
             conflicts: Vec::new(),
             unmarked_conflicts: Vec::new(),
@@ -143,7 +153,6 @@ impl Runner {
     }
 
     pub(super) fn shell<'a>(&'a self, step: &'a OpenStep) -> Shell<'a> {
-        let deadline = Duration::from_secs(self.engine.settings().machine.check_seconds.into());
-        Shell::new(&self.engine.0.programs, deadline, &step.log, &self.stopper.token)
+        self.engine.shell(&step.log, &self.stopper.token)
     }
 }

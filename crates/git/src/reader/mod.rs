@@ -83,7 +83,7 @@ impl Reader {
 
     /// The checkout's own git folder, then the one that all worktrees share. They may be the same.
     pub fn git_folders(&self) -> [PathBuf; 2] {
-        [self.site().git_dir.clone(), self.checkout.common_dir.clone()]
+        self.checkout.git_folders()
     }
 
     /// At most this much of the scratch folder holds versions that are no longer on disk.

@@ -9,6 +9,7 @@ mod registry;
 mod remove;
 mod submodule;
 mod tracked;
+mod unused;
 
 use std::path::{Path, PathBuf};
 

@@ -29,13 +29,14 @@ const IDLE_TIME: Duration = Duration::from_secs(2);
 type Measures = &'static [fn()];
 
 /// An argument picks the groups whose names start with it.
-const GROUPS: [(&str, Measures); 6] = [
+const GROUPS: [(&str, Measures); 7] = [
     ("start", &[start, memory]),
     ("run", &[run::measure]),
     ("scale", &[scale::transcript, scale::search]),
     ("evidence", &[evidence::measure]),
     ("review-api", &[review::reading::measure]),
     ("review-page", &[review::page::measure]),
+    ("remote", &[review::remote::measure]),
 ];
 
 fn main() -> ExitCode {

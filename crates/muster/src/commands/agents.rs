@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use muster_protocol::{Agent, AgentList, Error, ModelList, NewAgent};
+use muster_protocol::{Agent, AgentList, Error, IssuedToken, ModelList, NewAgent, NewAgentToken};
 use reqwest::Url;
 
 use crate::{
@@ -22,6 +22,11 @@ pub async fn agents(context: &Context, command: AgentsCommand) -> Result<Exit, E
                 AgentsCommand::List => list(output, client).await?,
                 AgentsCommand::Add(args) => add(output, client, args).await?,
                 AgentsCommand::Models { name } => models(output, client, &name).await?,
+                AgentsCommand::Token { name } => {
+                    let path = format!("W/agents/{}/tokens", find(client, &name).await?.id);
+                    let issued: IssuedToken = client.post(&path, &NewAgentToken::default()).await?;
+                    output.answer(&issued, [issued.token.as_str().into()]);
+                }
                 AgentsCommand::Remove { name } => {
                     let agent = find(client, &name).await?;
                     client.delete(&format!("W/agents/{}", agent.id)).await?;
@@ -61,7 +66,7 @@ async fn list(output: Output, client: &Client) -> Result<(), Error> {
 }
 
 async fn add(output: Output, client: &Client, args: AddAgentArgs) -> Result<(), Error> {
-    let AddAgentArgs { name, acp, provider, model, effort, folders, mut command } = args;
+    let AddAgentArgs { name, acp, external, provider, model, effort, folders, mut command } = args;
     // The agent starts in a worktree, where a path from this folder would lead elsewhere.
     for word in command.iter_mut().filter(|word| is_file_from_here(word)) {
         if let Ok(absolute) = std::path::absolute(&word) {
@@ -74,7 +79,8 @@ async fn add(output: Output, client: &Client, args: AddAgentArgs) -> Result<(), 
     let request = NewAgent { name, machine_id: None, provider, command, folders, model, effort };
     let agent: Agent = client.post("W/agents", &request).await?;
 
-    let example = ["muster", "run", "TASK", "--agent", &agent.name];
+    let command: &[_] = if external { &["muster", "mcp"] } else { &["muster", "run", "TASK"] };
+    let example = command.iter().copied().chain(["--agent", &agent.name]);
     let line = Tone::Plain.of(format!("Added {}. Use it with ", agent.name));
     output.answer(&agent, [line.and(Tone::Action, shell_line(example))]);
     Ok(())

@@ -18,7 +18,7 @@ use crate::{
 pub async fn doctor(context: &Context) -> Result<Exit, Error> {
     context
         .briefly(async |client| {
-            let path = format!("{}/diagnosis", client.machine_path().await?);
+            let path = format!("W/machines/{}/diagnosis", client.machine().await?);
             let mut diagnosis: Diagnosis = client.get(&path).await?;
             diagnosis.probes.insert(0, hub_probe(client)?);
             context.output.answer(&diagnosis, report(&diagnosis));

@@ -2,9 +2,13 @@
 
 pub mod agents;
 mod api;
+mod contexts;
+mod daemon;
 mod doctor;
+mod machines;
 mod merge;
 pub mod open;
+mod people;
 mod review;
 pub mod run;
 mod runs;
@@ -15,9 +19,10 @@ use clap_complete::Shell;
 use muster_protocol::Error;
 
 use crate::{
-    cli::{Cli, Command, WebArgs},
+    cli::{Cli, Command, ReviewArgs, WebArgs},
     demo,
     exit::Exit,
+    mcp,
     output::{Output, write_stdout},
     session::Context,
 };
@@ -31,11 +36,19 @@ pub async fn dispatch(context: &Context, cli: Cli) -> Result<Exit, Error> {
     match command {
         Command::Run(args) => run::run(context, *args).await,
         Command::Runs(command) => runs::runs(context, command).await,
+        Command::Review(ReviewArgs { command: Some(command), .. }) => {
+            contexts::contexts(context, command).await
+        }
         Command::Review(args) => review::review(context, args).await,
         Command::Verify(args) => verify::verify(context, *args).await,
         Command::Agents(command) => agents::agents(context, command).await,
         Command::Demo(args) => demo::demo(context, args).await,
         Command::Serve(args) => open::serve(context, args).await,
+        Command::Daemon(args) => daemon::daemon(context, args).await,
+        Command::Machines(command) => machines::machines(context, command).await,
+        Command::Invite(args) => people::invite(context, args).await,
+        Command::Passwd(args) => people::passwd(context, args).await,
+        Command::Mcp(args) => mcp::serve(context, args.agent).await,
         Command::Doctor => doctor::doctor(context).await,
         Command::Api(args) => api::api(context, args).await,
         Command::Completions { shell } => Ok(completions(context.output, shell)),

@@ -11,6 +11,7 @@ use super::run::add_repository;
 use crate::{
     cli::{ServeArgs, WebArgs},
     client::Client,
+    connection::hub_url,
     exit::Exit,
     host::{DEFAULT_ADDRESS, Hosting, Lifetime},
     input,
@@ -34,7 +35,7 @@ pub async fn lasting_session(context: &Context, args: &WebArgs) -> Result<Sessio
 
 pub async fn open(context: &Context, args: WebArgs) -> Result<Exit, Error> {
     let session = lasting_session(context, &args).await?;
-    let page = match add_repository(&session.client, Path::new(".")).await {
+    let page = match add_repository(&session.client, Path::new("."), None).await {
         Ok(repository) => Some(format!("/?repo={}", repository.id)),
         Err(error) if error.code == ErrorCode::NotGit => {
             note("This folder is in no git repository, so pick one in the browser.");
@@ -49,18 +50,26 @@ pub async fn open(context: &Context, args: WebArgs) -> Result<Exit, Error> {
 }
 
 pub async fn serve(context: &Context, args: ServeArgs) -> Result<Exit, Error> {
-    let ServeArgs { web, no_daemon, roots, database_url } = args;
-    if let Some(root) = roots.iter().find(|root| !root.is_dir()) {
-        return Err(Error::invalid(format!("--root {} is not a folder.", root.display())));
-    }
-    let roots = roots.iter().map(|root| input::absolute(root).map(Into::into));
+    let ServeArgs { web, no_daemon, roots, database_url, public_url } = args;
     let hosting = Hosting {
         lifetime: Lifetime::Lasting(Some(web.listen.unwrap_or(DEFAULT_ADDRESS))),
         no_daemon,
-        roots: roots.collect::<Result<_, _>>()?,
+        roots: input::roots(&roots)?,
+        public_url: public_url.as_deref().map(origin).transpose()?,
         database_url,
     };
     Ok(welcome(context, Session::host(context, hosting).await?, &web, Landing::default()).await)
+}
+
+fn origin(public_url: &str) -> Result<String, Error> {
+    let url = hub_url("--public-url", public_url)?;
+    if url.path() != "/" || url.query().is_some() || !url.username().is_empty() {
+        return Err(Error::invalid(
+            "--public-url takes a scheme, a host and a port, and nothing else.",
+        )
+        .with_hint("Give the hub a host name of its own; it cannot be served under a path."));
+    }
+    Ok(url.origin().ascii_serialization())
 }
 
 /// Says how to get in, and keeps a hub of this process serving.
@@ -87,7 +96,8 @@ async fn announce(
     let state = if session.is_owner() { "is ready" } else { "already runs" };
     let url = &client.me.url;
     output.say(Tone::Strong.of("Muster").and(Tone::Plain, format!(" {VERSION} {state} at {url}")));
-    if session.is_owner() && args.listen.is_some_and(|address| !address.ip().is_loopback()) {
+    let is_exposed = args.listen.is_some_and(|address| !address.ip().is_loopback());
+    if session.is_owner() && is_exposed && !url.starts_with("https:") {
         let error = Error::invalid("Other machines can reach this address, over plain HTTP.");
         warn(&error.with_hint("Outside a network that you trust, use an SSH tunnel instead."));
     }

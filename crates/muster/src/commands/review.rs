@@ -6,10 +6,15 @@ use muster_protocol::{ComparisonMode, Error, ErrorCode, NewReview, Review, Revie
 use url::form_urlencoded::byte_serialize;
 
 use super::open::{Landing, lasting_session, welcome};
-use crate::{cli::ReviewArgs, exit::Exit, input, session::Context};
+use crate::{
+    cli::{ComparedArgs, ReviewArgs},
+    exit::Exit,
+    input,
+    session::Context,
+};
 
 pub async fn review(context: &Context, args: ReviewArgs) -> Result<Exit, Error> {
-    let ReviewArgs { path, base, head, direct, folder, web } = args;
+    let ReviewArgs { path, compared: ComparedArgs { base, head, direct, folder }, web, .. } = args;
     let is_folder = path.metadata().map(|found| found.is_dir()).map_err(|cause| {
         let message = format!("{} cannot be reviewed: {cause}.", path.display());
         Error::new(ErrorCode::InvalidTarget, message)

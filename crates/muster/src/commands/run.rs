@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use muster_protocol::{Ask, Error, NewRepository, NewRun, Repository, RoleAgents};
+use muster_protocol::{Ask, Error, NewRepository, NewRun, ProjectId, Repository, RoleAgents, Task};
 
 use crate::{
     cli::RunArgs,
@@ -18,10 +18,15 @@ pub async fn run(context: &Context, args: RunArgs) -> Result<Exit, Error> {
     let task = context.signals.during(input::text(args.task)).await?;
     context
         .with_hub(async |client| {
-            let repository = add_repository(client, &args.repo).await?;
+            let project = match &args.task_id {
+                Some(id) => Some(client.get::<Task>(&format!("W/tasks/{id}")).await?.project_id),
+                None => None,
+            };
+            let repository = add_repository(client, &args.repo, project).await?;
             let in_repository = |path: &_| context_path(Path::new(&repository.path), path);
             let request = NewRun {
                 task,
+                task_id: args.task_id,
                 workflow: args.workflow,
                 agent: args.agent,
                 roles: roles(args.roles),
@@ -48,9 +53,13 @@ pub async fn run(context: &Context, args: RunArgs) -> Result<Exit, Error> {
 }
 
 /// Adding the repository that holds `folder` also allows it on this machine.
-pub async fn add_repository(client: &Client, folder: &Path) -> Result<Repository, Error> {
+pub async fn add_repository(
+    client: &Client,
+    folder: &Path,
+    project_id: Option<ProjectId>,
+) -> Result<Repository, Error> {
     let path = input::absolute(folder)?;
-    client.post("W/repositories", &NewRepository { path, machine_id: None, project_id: None }).await
+    client.post("W/repositories", &NewRepository { path, machine_id: None, project_id }).await
 }
 
 pub fn request_in(repository: &Repository) -> NewRun {

@@ -179,6 +179,12 @@ async fn show(
     let mut value = json!(run);
     let mut events = Vec::new();
     if transcript {
+        if !ending::is_own(&run) {
+            return Err(Error::forbidden(
+                "Only the owner of its machine reads a run's transcript.",
+            )
+            .with_hint("Leave out --transcript."));
+        }
         events = read_transcript(client, &run.id, 0).await?;
         value["transcript"] = json!(events);
     }

@@ -48,7 +48,7 @@ async fn perform(context: &Context, client: &Client, stays: bool) -> Result<Exit
     note("This is a demo: a script plays the agent, and no model is called. The rest is real.");
     note(Tone::Dim.of(format!("The sample repository is {}\n", folder.display())));
 
-    let repository = add_repository(client, &folder).await?;
+    let repository = add_repository(client, &folder, None).await?;
     let request = NewRun {
         task: TASK.to_owned(),
         agent: Some(register_agent(client).await?.id.to_string()),

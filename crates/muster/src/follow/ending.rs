@@ -89,7 +89,17 @@ fn usage(usage: &Usage) -> Option<Text> {
     (tokens > 0).then(|| Tone::Dim.of(format!("{tokens} tokens{cost}")))
 }
 
+/// Only the owner of its machine is told where a run's repository is.
+pub fn is_own(run: &Run) -> bool {
+    run.repo.starts_with('/')
+}
+
 fn next_commands(run: &Run) -> Vec<Text> {
+    if !is_own(run) {
+        return vec![Tone::Dim.of(
+            "It is on somebody else's machine. Review it, or mention its agent, in the browser.",
+        )];
+    }
     let id = &run.id;
     let mut next = Vec::new();
     if run.status.is_active() {

@@ -61,7 +61,7 @@ impl<'a> Follower<'a> {
         action: impl Future<Output = Result<Run, Error>>,
     ) -> Result<Self, Error> {
         let last = TranscriptQuery { limit: Some(1), ..Default::default() };
-        let page: TranscriptPage = client.query(&transcript_path(&run.id), &last).await?;
+        let page = read_page(client, &run.id, &last).await?;
         let seq = page.events.last().map_or(0, |event| event.seq);
         let story = Story::resumed(run);
         Ok(Self { seq, story, ..Self::new(context, client, action.await?) })
@@ -200,8 +200,18 @@ fn is_lost(outcome: &Result<(), Error>) -> bool {
     outcome.as_ref().is_err_and(|error| lost.contains(&error.code))
 }
 
-fn transcript_path(run: &RunId) -> String {
-    format!("W/runs/{run}/transcript")
+/// Only the machine's owner reads a transcript. For anybody else it is empty.
+async fn read_page(
+    client: &Client,
+    run: &RunId,
+    query: &TranscriptQuery,
+) -> Result<TranscriptPage, Error> {
+    match client.query(&format!("W/runs/{run}/transcript"), query).await {
+        Err(error) if error.code == ErrorCode::Forbidden => {
+            Ok(TranscriptPage { events: Vec::new(), has_more: false })
+        }
+        page => page,
+    }
 }
 
 /// Every event after `seq`.
@@ -215,7 +225,7 @@ pub async fn read_transcript(
         let after = Some(events.last().map_or(seq, |event| event.seq));
         let limit = Some(limit::TRANSCRIPT_PAGE_EVENTS);
         let query = TranscriptQuery { after, limit, ..Default::default() };
-        let page: TranscriptPage = client.query(&transcript_path(run), &query).await?;
+        let page = read_page(client, run, &query).await?;
         events.extend(page.events);
         if !page.has_more {
             return Ok(events);

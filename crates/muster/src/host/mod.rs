@@ -1,6 +1,6 @@
 //! A hub and its daemon in this process. They know each other only through the link.
 
-mod logs;
+pub mod logs;
 mod socket;
 mod web;
 
@@ -20,8 +20,11 @@ use nix::unistd::{User, getuid};
 use tokio::{net::TcpListener, sync::watch, task::JoinSet, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::home::{Home, HomeLock};
-use socket::{Guests, PrivateSocket};
+use crate::{
+    home::{Home, HomeLock},
+    mcp,
+};
+use socket::{Daemons, Guests, PrivateSocket};
 
 pub const DEFAULT_ADDRESS: SocketAddr = loopback(4717);
 const ANY_PORT: SocketAddr = loopback(0);
@@ -40,6 +43,8 @@ pub struct Hosting {
     pub no_daemon: bool,
     pub roots: Vec<PathBuf>,
     pub database_url: Option<String>,
+    /// The address that people use, when it is not the one that is listened on.
+    pub public_url: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -64,10 +69,11 @@ pub struct Host {
 
 impl Host {
     pub async fn start(home: Home, lock: HomeLock, hosting: Hosting) -> Result<Self, Error> {
-        let Hosting { lifetime, no_daemon, roots, database_url } = hosting;
+        let Hosting { lifetime, no_daemon, roots, database_url, public_url } = hosting;
         let transient = lifetime == Lifetime::Transient;
         let location = store_location(&home, database_url)?;
         let (listener, url) = listen(lifetime).await?;
+        let url = public_url.unwrap_or(url);
         // Commands that arrive from now on wait in the socket's queue.
         let socket = PrivateSocket::bind(&home)?;
         logs::start(home.logs());
@@ -75,7 +81,14 @@ impl Host {
         let store = Store::open(location).await?;
         let options = HubOptions { url: url.clone(), owner_name: owner_name(), transient };
         let hub = Hub::start(store.clone(), options).await?;
-        let options = DaemonOptions { home: home.path().into(), roots, transient };
+        let options = DaemonOptions {
+            home: home.path().into(),
+            apart: None,
+            roots,
+            trust_ceiling: None,
+            transient,
+            tool_server: mcp::tool_server()?,
+        };
         let daemon = if no_daemon { None } else { Some(Daemon::start(options).await?) };
 
         let mut host = Self {
@@ -101,7 +114,7 @@ impl Host {
         let Some(daemon) = &self.daemon else { return Ok(()) };
         let (hub_end, daemon_end) = muster_link::in_memory();
         self.hub.attach_local(hub_end);
-        daemon.link(daemon_end);
+        daemon.link(daemon_end, |_| Ok(())).await?;
         timeout(LINK_DEADLINE, self.hub.local_machine_ready()).await.map_err(|_| {
             Error::internal("The daemon did not link to its hub.")
                 .with_hint(format!("The log in {} says why.", self.home.logs().display()))
@@ -114,7 +127,8 @@ impl Host {
             self.hub.router(web::router()).into_make_service_with_connect_info::<SocketAddr>();
         let closing = || self.closing.clone().cancelled_owned();
         let public = axum::serve(listener, app).with_graceful_shutdown(closing());
-        let private = socket.serve(self.hub.owner_router(), self.daemon.clone(), closing());
+        let daemons = Daemons { own: self.daemon.clone(), apart: self.home.daemon() };
+        let private = socket.serve(self.hub.owner_router(), daemons, closing());
         self.servers.spawn(public.into_future());
         self.servers.spawn(private);
     }

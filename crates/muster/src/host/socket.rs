@@ -8,6 +8,7 @@ use std::{
     fs::{self, Permissions},
     io,
     os::unix::fs::PermissionsExt,
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -19,7 +20,7 @@ use axum::{
     response::{IntoResponse, Response},
     serve::{IncomingStream, Listener},
 };
-use muster_daemon::Daemon;
+use muster_daemon::{Daemon, is_started_by_daemon_in};
 use muster_protocol::{Error, ErrorBody, ErrorCode};
 use nix::unistd::geteuid;
 use tokio::{
@@ -29,6 +30,14 @@ use tokio::{
 };
 
 use crate::{home::Home, socket_path::SocketPath};
+
+/// Those that start programs from this home.
+#[derive(Clone)]
+pub struct Daemons {
+    pub own: Option<Daemon>,
+    /// The folder of `muster daemon`.
+    pub apart: PathBuf,
+}
 
 /// The connections that other processes hold. Each keeps a transient hub alive.
 #[derive(Clone, Default)]
@@ -106,10 +115,10 @@ impl PrivateSocket {
     pub async fn serve(
         self,
         routes: Router,
-        daemon: Option<Daemon>,
+        daemons: Daemons,
         closing: impl Future<Output = ()> + Send + 'static,
     ) -> io::Result<()> {
-        let guarded = routes.layer(middleware::from_fn_with_state(daemon, guard));
+        let guarded = routes.layer(middleware::from_fn_with_state(daemons, guard));
         let app = guarded.into_make_service_with_connect_info::<Peer>();
         axum::serve(self, app).with_graceful_shutdown(closing).await
     }
@@ -151,13 +160,13 @@ impl Connected<IncomingStream<'_, PrivateSocket>> for Peer {
 }
 
 async fn guard(
-    State(daemon): State<Option<Daemon>>,
+    State(daemons): State<Daemons>,
     ConnectInfo(Peer(guest)): ConnectInfo<Peer>,
     request: Request,
     next: Next,
 ) -> Response {
     if let Some(guest) = guest
-        && let Some(error) = guest.refusal.get_or_init(|| refusal(guest.credentials, daemon)).await
+        && let Some(error) = guest.refusal.get_or_init(|| refusal(guest.credentials, daemons)).await
     {
         tracing::warn!(pid = guest.credentials.pid(), "refused a process on the private socket");
         return (StatusCode::FORBIDDEN, Json(ErrorBody { error: error.clone() })).into_response();
@@ -165,13 +174,15 @@ async fn guard(
     next.run(request).await
 }
 
-async fn refusal(credentials: UCred, daemon: Option<Daemon>) -> Option<Error> {
+async fn refusal(credentials: UCred, Daemons { own, apart }: Daemons) -> Option<Error> {
     let refuse = |message| Some(Error::new(ErrorCode::Forbidden, message));
     let (true, Some(pid)) = (credentials.uid() == geteuid().as_raw(), credentials.pid()) else {
         return refuse("This home's hub belongs to another user.");
     };
-    let daemon = daemon?;
-    if spawn_blocking(move || daemon.started(pid.cast_unsigned())).await.unwrap_or(true) {
+    let pid = pid.cast_unsigned();
+    let is_started =
+        move || own.is_some_and(|own| own.started(pid)) || is_started_by_daemon_in(&apart, pid);
+    if spawn_blocking(is_started).await.unwrap_or(true) {
         let error = refuse("A program that Muster started may not act as Muster's owner.");
         return error.map(|error| error.with_hint("Run the command from your own terminal."));
     }

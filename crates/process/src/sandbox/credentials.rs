@@ -11,8 +11,9 @@ use crate::Program;
 
 /// Names in a folder, which is given by the variable that moves it and its place under the home.
 /// An empty name is the folder itself.
-const PLACES: [(&str, &str, &[&str]); 12] = [
+const PLACES: [(&str, &str, &[&str]); 13] = [
     ("HOME", "", &IN_HOME),
+    ("MUSTER_HOME", ".local/share/muster", &[""]),
     ("XDG_CONFIG_HOME", ".config", &IN_CONFIG),
     (
         "XDG_DATA_HOME",
@@ -75,6 +76,13 @@ const SECRET_ENDINGS: [&str; 8] =
     ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS"];
 const SECRET_WORDS: [&str; 8] =
     ["KEY", "PASS", "PAT", "AUTH", "DSN", "COOKIE", "SECRETS", "WEBHOOK"];
+
+/// The files and folders under a person's `home` that usually hold credentials.
+pub fn credential_places(home: &Path) -> impl Iterator<Item = PathBuf> {
+    PLACES
+        .iter()
+        .flat_map(|(_, place, names)| names.iter().map(|name| home.join(*place).join(name)))
+}
 
 /// Adds the credentials to what `confinement` hides, but for those that it opens by name.
 pub(super) fn hide(

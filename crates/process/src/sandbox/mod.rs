@@ -24,6 +24,7 @@ use std::{
 use muster_protocol::SandboxLevel;
 use tokio::io::AsyncReadExt;
 
+pub use self::credentials::credential_places;
 use self::policy::Policy;
 pub(crate) use self::probe::strongest;
 use crate::{Child, Exit, Program};

@@ -74,6 +74,7 @@ impl Compared {
             dirty: self.is_dirty == Some(true),
             polling: self.is_polling,
             totals: self.state.listing().await?.totals,
+            omitted: self.state.omitted,
         })
     }
 
@@ -88,6 +89,7 @@ impl Compared {
         Ok(FileList {
             fingerprint: self.fingerprint(),
             files: page.iter().map(|file| file.described.clone()).collect(),
+            omitted: self.state.omitted,
             next_cursor: page.last().filter(|_| page.len() < rest.len()).map(cursor),
         })
     }
@@ -125,7 +127,7 @@ impl Compared {
         if let Some(why) = &row.unread {
             Content::unread(why).bytes(path)?;
         }
-        Ok(Base64(self.state.store.reader.patch(&row.pair).await?))
+        Ok(Base64(self.state.store.patch(&row.pair).await?.to_vec()))
     }
 
     /// The bytes of one side of a file.

@@ -100,6 +100,16 @@ impl Listing {
         Self { files, totals }
     }
 
+    /// Moved blocks are found again among the files that stay.
+    pub(super) fn without(&self, is_unwanted: impl Fn(&Row) -> bool) -> Self {
+        let kept = self.files.iter().filter(|file| !is_unwanted(&file.row)).map(|file| File {
+            row: file.row.clone(),
+            summary: file.summary.clone(),
+            described: ChangedFile { moves: Vec::new(), ..file.described.clone() },
+        });
+        Self::of(kept.collect())
+    }
+
     /// The index of the first file whose path is not before `path`.
     pub fn position(&self, path: &RepoPath) -> usize {
         self.files.partition_point(|file| file.row.pair.path < *path)

@@ -21,9 +21,32 @@ pub(crate) struct Question {
     pub head_is_checked_out: bool,
     /// For an agent's work, the files that its commits leave out.
     pub leave_out: Option<Arc<[RepoPath]>>,
+    /// Present when a guest asks.
+    pub bounds: Option<Bounds>,
+}
+
+/// A review's own ends, beyond which a guest sees nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Bounds {
+    pub base: Option<Named>,
+    pub head: Option<Named>,
 }
 
 impl Question {
+    pub fn of_reader(source: &Source, asked: &Comparison, is_guest: bool) -> Self {
+        let mut question = Self::new(source, asked);
+        if is_guest {
+            // The branch that a result began from may have moved on to what is not theirs to see.
+            let is_named =
+                |own: &&Named| question.base.as_ref().is_some_and(|it| it.name == own.name);
+            if let Some(own) = source.base.as_ref().filter(is_named) {
+                question.base = Some(own.clone());
+            }
+            question.bounds = Some(Bounds { base: source.base.clone(), head: source.head.clone() });
+        }
+        question
+    }
+
     pub fn new(source: &Source, asked: &Comparison) -> Self {
         let given =
             |name: &Option<String>| name.as_deref().filter(|it| !it.is_empty()).map(Named::from);
@@ -45,6 +68,7 @@ impl Question {
             has_working_tree: source.result.as_ref().is_none_or(|it| it.worktree.is_some()),
             head_is_checked_out: head.is_none() || is_result && head_is_own,
             leave_out: source.result.as_ref().map(|result| result.leave_out.as_slice().into()),
+            bounds: None,
             head,
         };
         if question.starts_at_head() && !question.head_is_checked_out {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use muster_git::{Blob, Blobs, Entry, Oid, Reader, RepoPath};
+use muster_git::{Blob, Blobs, Entry, Oid, Pair, Reader, RepoPath};
 use muster_protocol::{ContentKind, Error};
 use tokio::{sync::Mutex, task::JoinHandle};
 
@@ -19,6 +19,7 @@ use crate::{
 const CONTENT_BYTES: usize = 12 << 20;
 const SUMMARY_BYTES: usize = 16 << 20;
 const RENAME_BYTES: usize = 1 << 20;
+const PATCH_BYTES: usize = 2 << 20;
 const REBASE_BYTES: usize = 2 << 20;
 /// More rows than this are read by two gits, since unpacking them is the slowest part.
 const LANE_ROWS: usize = 400;
@@ -40,6 +41,9 @@ pub(crate) struct Store {
     pub rebases: Cache<([Entry; 3], Option<Entry>), Entry>,
     contents: Cache<Entry, Arc<Content>>,
     summaries: Cache<String, Arc<Summary>>,
+    patches: Cache<Pair, Arc<[u8]>>,
+    /// Held while git reads what a person looks at, so that the next reader finds it cached.
+    fetching: Mutex<()>,
     /// Held while a list is made. Whoever waits then finds what both lists need.
     pub listing: Mutex<()>,
 }
@@ -72,6 +76,8 @@ impl Store {
             rebases: Cache::new(REBASE_BYTES),
             contents: Cache::new(CONTENT_BYTES),
             summaries: Cache::new(SUMMARY_BYTES),
+            patches: Cache::new(PATCH_BYTES),
+            fetching: Mutex::default(),
             listing: Mutex::default(),
         }
     }
@@ -99,9 +105,20 @@ impl Store {
         SideStream { blobs: self.reader.blobs(ids), rows: rows.into_iter(), kept: &self.kept }
     }
 
+    pub async fn patch(&self, pair: &Pair) -> Result<Arc<[u8]>, Error> {
+        let _turn = self.fetching.lock().await;
+        if let Some(known) = self.patches.get(pair) {
+            return Ok(known);
+        }
+        let patch: Arc<[u8]> = self.reader.patch(pair).await?.into();
+        self.patches.put(pair.clone(), patch.clone(), patch.len());
+        Ok(patch)
+    }
+
     /// The sides of a few rows that a person is about to look at. It stops early once it has
     /// read `most_bytes`.
     pub async fn sides(&self, rows: &[&Row], most_bytes: usize) -> Result<Vec<Sides>, Error> {
+        let _turn = self.fetching.lock().await;
         let mut stream = self.stream(rows.iter().copied());
         let (mut all, mut bytes) = (Vec::new(), 0);
         for row in rows {

@@ -11,7 +11,7 @@ use std::{
 };
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
-use muster_git::{RepoPath, Unread, VERSION_BYTES};
+use muster_git::{RepoPath, Unread, VERSION_BYTES, is_secret_name};
 use muster_protocol::{DirectoryEntry, EntryKind, Timestamp};
 use nix::{
     dir::Dir,
@@ -32,6 +32,8 @@ pub(super) struct Folder {
     rules: Vec<Arc<Gitignore>>,
     /// Muster's own state, which is never shown.
     closed: Arc<Path>,
+    /// What is named like a secret cannot be opened. It is still listed, and marked.
+    pub keeps_secrets: bool,
 }
 
 pub(super) struct Found {
@@ -39,13 +41,21 @@ pub(super) struct Found {
     pub entry: DirectoryEntry,
     /// When it last changed, by the clock that no program can set back.
     pub changed: (i64, i64),
+    pub is_secret: bool,
 }
 
 impl Folder {
     pub fn root(path: &Path, closed: &Path) -> io::Result<Self> {
         let handle = open(path, LISTING, Mode::empty())?;
         let rules = Self::rules_above(path, closed).unwrap_or_default();
-        Ok(Self { path: path.to_owned(), handle, rules, closed: closed.into() }.with_rules())
+        Ok(Self {
+            path: path.to_owned(),
+            handle,
+            rules,
+            closed: closed.into(),
+            keeps_secrets: false,
+        }
+        .with_rules())
     }
 
     /// Those of the repository around `path`. They do not hold in a folder that they ignore, which
@@ -61,7 +71,7 @@ impl Folder {
     pub fn enter(&self, name: &OsStr) -> io::Result<Self> {
         let handle = self.open(name, LISTING)?;
         let (rules, closed) = (self.rules.clone(), self.closed.clone());
-        Ok(Self { path: self.path.join(name), handle, rules, closed }.with_rules())
+        Ok(Self { path: self.path.join(name), handle, rules, closed, ..*self }.with_rules())
     }
 
     pub fn descend(self, path: &Path) -> io::Result<Self> {
@@ -91,6 +101,7 @@ impl Folder {
                     name: name.to_owned(),
                     entry,
                     changed: (stat.st_ctime, stat.st_ctime_nsec),
+                    is_secret: is_secret_name(&self.path.join(name)),
                 });
             }
         }
@@ -98,7 +109,9 @@ impl Folder {
     }
 
     fn open(&self, name: &OsStr, flags: OFlag) -> io::Result<OwnedFd> {
-        if self.hides(name, flags == LISTING) {
+        if self.hides(name, flags == LISTING)
+            || self.keeps_secrets && is_secret_name(&self.path.join(name))
+        {
             return Err(io::ErrorKind::NotFound.into());
         }
         Ok(openat(&self.handle, name, flags, Mode::empty())?)

@@ -16,7 +16,7 @@ use muster_protocol::{
 };
 use parking_lot::Mutex;
 
-use self::folder::Folder;
+use self::folder::{Folder, Found};
 use crate::{
     Folders,
     digest::digest,
@@ -52,9 +52,25 @@ struct Stale {
 
 #[derive(Clone, Default)]
 struct Walked {
+    for_owner: Tally,
+    for_guests: Tally,
+    entries: usize,
+}
+
+#[derive(Clone, Default)]
+struct Tally {
     fingerprint: String,
     files: u64,
-    entries: usize,
+}
+
+impl Tally {
+    fn add<'a>(&mut self, found: impl Iterator<Item = &'a Found> + Clone) {
+        self.files += found.clone().filter(|it| it.entry.kind == EntryKind::File).count() as u64;
+        let shown = found.map(|it| {
+            (&it.name, it.entry.kind as u8, it.entry.bytes.map(|bytes| (bytes, it.changed)))
+        });
+        self.fingerprint = digest(&(&self.fingerprint, shown.collect::<Vec<_>>()));
+    }
 }
 
 impl Directory {
@@ -79,7 +95,10 @@ impl Directory {
     }
 
     /// Not to be cancelled.
-    pub(crate) async fn snapshot(self: &Arc<Self>) -> Result<ReviewSnapshot, Error> {
+    pub(crate) async fn snapshot(
+        self: &Arc<Self>,
+        is_guest: bool,
+    ) -> Result<ReviewSnapshot, Error> {
         let started = Instant::now();
         self.watch.catch_up().await;
         let mut known = self.known.lock().await;
@@ -87,10 +106,10 @@ impl Directory {
         let walked = match known.take().filter(|_| !stale.files) {
             Some(walked) => walked,
             None => {
-                self.within("", move |directory, root| {
+                self.within("", false, move |directory, root| {
                     directory.watch.forget(&stale.replaced, &[]);
                     let mut walked = Walked::default();
-                    directory.walk(&root, WALKED_LEVELS, &mut walked).map(|()| walked)
+                    directory.walk(&root, WALKED_LEVELS, false, &mut walked).map(|()| walked)
                 })
                 .await?
             }
@@ -99,7 +118,9 @@ impl Directory {
         if polling {
             self.nudges.poll(&self.root, started.elapsed());
         }
-        let Walked { fingerprint, files, .. } = known.insert(walked).clone();
+        let Walked { for_owner, for_guests, .. } = known.insert(walked).clone();
+        let all_files = for_owner.files;
+        let Tally { fingerprint, files } = if is_guest { for_guests } else { for_owner };
         Ok(ReviewSnapshot {
             fingerprint,
             kind: ReviewKind::Directory,
@@ -113,64 +134,85 @@ impl Directory {
             dirty: false,
             polling,
             totals: ChangeTotals { files, ..ChangeTotals::default() },
+            omitted: all_files - files,
         })
     }
 
-    fn walk(&self, folder: &Folder, levels: usize, walked: &mut Walked) -> io::Result<()> {
+    fn walk(
+        &self,
+        folder: &Folder,
+        levels: usize,
+        is_secret: bool,
+        walked: &mut Walked,
+    ) -> io::Result<()> {
         self.watch.add(std::slice::from_ref(&folder.path));
         let (mut found, _) = folder.list()?;
         found.sort_by(|one, other| one.name.cmp(&other.name));
-        let shown = found.iter().map(|it| {
-            (&it.name, it.entry.kind as u8, it.entry.bytes.map(|bytes| (bytes, it.changed)))
-        });
-        walked.fingerprint = digest(&(&walked.fingerprint, shown.collect::<Vec<_>>()));
-        walked.files += found.iter().filter(|it| it.entry.kind == EntryKind::File).count() as u64;
+        walked.for_owner.add(found.iter());
+        if !is_secret {
+            walked.for_guests.add(found.iter().filter(|it| !it.is_secret));
+        }
         walked.entries += found.len();
         for inner in found.iter().filter(|it| it.entry.kind == EntryKind::Directory) {
             if levels > 0 && walked.entries < WALKED_ENTRIES {
                 // A folder that cannot be listed says so when it is opened.
-                let _ = folder.enter(&inner.name).and_then(|it| self.walk(&it, levels - 1, walked));
+                let _ = folder.enter(&inner.name).and_then(|it| {
+                    self.walk(&it, levels - 1, is_secret || inner.is_secret, walked)
+                });
             }
         }
         Ok(())
     }
 
-    pub async fn tree(self: &Arc<Self>, path: &str) -> Result<DirectoryListing, Error> {
+    pub async fn tree(
+        self: &Arc<Self>,
+        path: &str,
+        is_guest: bool,
+    ) -> Result<DirectoryListing, Error> {
         let inside =
             (!matches!(path, "" | "." | "./")).then(|| RepoPath::parse(path)).transpose()?;
-        self.within(path, move |_, root| {
-            let (found, ignored) =
+        self.within(path, is_guest, move |_, root| {
+            let (mut found, ignored) =
                 root.descend(inside.as_ref().map_or(Path::new(""), RepoPath::as_path))?.list()?;
+            let omitted = found.extract_if(.., |found| is_guest && found.is_secret).count() as u32;
             let mut entries: Vec<_> = found.into_iter().map(|found| found.entry).collect();
             entries.sort_by_cached_key(|it| {
                 (it.kind != EntryKind::Directory, it.name.to_lowercase(), it.name.clone())
             });
             let truncated = entries.len() > LISTED_ENTRIES;
             entries.truncate(LISTED_ENTRIES);
-            Ok(DirectoryListing { entries, ignored, truncated })
+            Ok(DirectoryListing { entries, ignored, omitted, truncated })
         })
         .await
     }
 
-    pub async fn bytes(self: &Arc<Self>, path: &str) -> Result<Base64, Error> {
-        Ok(Base64(self.content(path).await?.bytes(path)?.to_vec()))
+    pub async fn bytes(self: &Arc<Self>, path: &str, is_guest: bool) -> Result<Base64, Error> {
+        Ok(Base64(self.content(path, is_guest).await?.bytes(path)?.to_vec()))
     }
 
-    pub async fn file(self: &Arc<Self>, path: &str) -> Result<FileVersion, Error> {
-        Ok(self.content(path).await?.describe(Entry::FILE, None))
+    pub async fn file(self: &Arc<Self>, path: &str, is_guest: bool) -> Result<FileVersion, Error> {
+        Ok(self.content(path, is_guest).await?.describe(Entry::FILE, None))
     }
 
-    pub(crate) async fn anchor(self: &Arc<Self>, spot: Spot) -> Result<Anchor, Error> {
-        let content = self.content(&spot.path).await?;
+    pub(crate) async fn anchor(
+        self: &Arc<Self>,
+        spot: Spot,
+        is_guest: bool,
+    ) -> Result<Anchor, Error> {
+        let content = self.content(&spot.path, is_guest).await?;
         let spot = Spot { side: Side::New, path: RepoPath::parse(&spot.path)?.to_string(), ..spot };
         anchors::anchor(&self.folders.kept, spot, &version(&content), &content)
     }
 
-    pub(crate) async fn places(self: &Arc<Self>, all: &[Anchor]) -> Result<Vec<Place>, Error> {
+    pub(crate) async fn places(
+        self: &Arc<Self>,
+        all: &[Anchor],
+        is_guest: bool,
+    ) -> Result<Vec<Place>, Error> {
         let mut places = Vec::new();
         for anchor in all {
             let path = anchor.spot.path.clone();
-            places.push(match self.content(&path).await {
+            places.push(match self.content(&path, is_guest).await {
                 Ok(now) => {
                     let now = Some((version(&now), Arc::new(now)));
                     anchors::place(&self.folders.kept, anchor, path, now).await?
@@ -181,9 +223,9 @@ impl Directory {
         Ok(places)
     }
 
-    async fn content(self: &Arc<Self>, path: &str) -> Result<Content, Error> {
+    async fn content(self: &Arc<Self>, path: &str, is_guest: bool) -> Result<Content, Error> {
         let inside = RepoPath::parse(path)?;
-        self.within(path, move |_, root| {
+        self.within(path, is_guest, move |_, root| {
             let (folder, name) = (inside.as_path().parent(), inside.as_path().file_name());
             root.descend(folder.unwrap_or(Path::new("")))?.read(name.unwrap_or_default())
         })
@@ -194,10 +236,15 @@ impl Directory {
     async fn within<T: Send + 'static>(
         self: &Arc<Self>,
         path: &str,
+        is_guest: bool,
         work: impl FnOnce(&Self, Folder) -> io::Result<T> + Send + 'static,
     ) -> Result<T, Error> {
         let this = self.clone();
-        let done = blocking(move || work(&this, Folder::root(&this.root, &this.folders.home)?));
+        let done = blocking(move || {
+            let mut root = Folder::root(&this.root, &this.folders.home)?;
+            root.keeps_secrets = is_guest;
+            work(&this, root)
+        });
         done.await?
             .map_err(|cause| refusal(if path.is_empty() { "The folder" } else { path }, &cause))
     }

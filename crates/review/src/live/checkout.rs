@@ -2,21 +2,21 @@
 //! nothing changes a question is answered from memory.
 
 use std::{
-    collections::HashMap,
     fs, mem,
     path::{Path, PathBuf},
     sync::Arc,
     time::Instant,
 };
 
-use muster_git::{Head, Oid, Pair, Reader, RepoPath};
-use muster_protocol::Error;
+use muster_git::{Oid, Pair, Reader, RepoPath};
+use muster_protocol::{Error, ReviewChoices};
 use parking_lot::Mutex;
 use tokio::sync::Mutex as AsyncMutex;
 
 use super::{
+    known_refs::KnownRefs,
     nudges::Nudges,
-    refs::{Ends, ends},
+    refs::Ends,
     stale::Stale,
     watch::{Touch, Watch},
     working::Working,
@@ -29,7 +29,6 @@ use crate::{
     tasks::blocking,
 };
 
-const REMEMBERED_QUESTIONS: usize = 64;
 const CACHE_BYTES: usize = 8 << 20;
 /// How often HEAD may move in the middle of one read.
 const TRIES: usize = 5;
@@ -42,19 +41,15 @@ pub(crate) struct Checkout {
     pub(super) working: AsyncMutex<Option<Arc<Working>>>,
     /// Muster's own state, should it lie in this checkout.
     pub(super) closed: Option<RepoPath>,
-    refs: AsyncMutex<Refs>,
+    /// Emptied whenever a ref moves.
+    refs: AsyncMutex<KnownRefs>,
+    /// Held while a state is made, so that readers who come together share it.
+    composing: AsyncMutex<()>,
     committed: Cache<(Oid, Oid), Arc<Vec<Pair>>>,
     answers: Cache<Question, Answer>,
     /// By fingerprint, since two questions often have one answer.
     states: Cache<String, Arc<State>>,
     nudges: Arc<Nudges>,
-}
-
-/// Emptied whenever a ref moves.
-#[derive(Default)]
-struct Refs {
-    head: Option<Head>,
-    ends: HashMap<Question, Arc<Ends>>,
 }
 
 /// The last state for a question, and what it was made from.
@@ -86,6 +81,7 @@ impl Checkout {
             stale,
             working: AsyncMutex::default(),
             refs: AsyncMutex::default(),
+            composing: AsyncMutex::default(),
             committed: Cache::new(CACHE_BYTES),
             answers: Cache::new(CACHE_BYTES),
             states: Cache::new(CACHE_BYTES),
@@ -119,9 +115,15 @@ impl Checkout {
                     continue;
                 }
             }
+            let is_dirty = working.as_ref().map(|working| rows::is_dirty(working, question));
+            let state = self.state(question, &ends, working).await?;
             return Ok(Compared {
-                is_dirty: working.as_ref().map(|working| rows::is_dirty(working, question)),
-                state: self.state(question, &ends, working).await?,
+                is_dirty,
+                state: if question.bounds.is_some() {
+                    state.without_secrets().await?
+                } else {
+                    state
+                },
                 is_polling: self.watch.is_polling(),
                 question: question.clone(),
                 whole: None,
@@ -138,28 +140,25 @@ impl Checkout {
         Ok(ends.checked_out && rows::is_dirty(&*self.working(head.as_ref()).await?, question))
     }
 
+    /// Every branch and tag, and the commits of `ends`, as they were at the last comparison.
+    pub async fn choices(&self, ends: Option<&Ends>) -> Result<ReviewChoices, Error> {
+        Ok(self.refs.lock().await.choices(&self.store.reader, ends).await?)
+    }
+
     /// The commit at HEAD, and the ends of the comparison.
     async fn ends(
         self: &Arc<Self>,
         question: &Question,
     ) -> Result<(Option<Oid>, Arc<Ends>), Error> {
         let mut refs = self.refs.lock().await;
-        if mem::take(&mut self.stale.lock().refs) || refs.ends.len() > REMEMBERED_QUESTIONS {
-            *refs = Refs::default();
+        if mem::take(&mut self.stale.lock().refs) || refs.is_full() {
+            *refs = KnownRefs::default();
             let checkout = self.clone();
             blocking(move || checkout.watch_git_folders()).await?;
         }
         let reader = &self.store.reader;
-        let head = match refs.head.clone() {
-            Some(head) => head,
-            None => refs.head.insert(reader.repository().head().await?).clone(),
-        };
-        let known = match refs.ends.get(question).cloned() {
-            Some(known) => known,
-            None => Arc::new(ends(reader, &head, question).await?),
-        };
-        refs.ends.insert(question.clone(), known.clone());
-        Ok((head.commit.map(|commit| commit.id), known))
+        let head = refs.head(reader).await?.commit.map(|commit| commit.id);
+        Ok((head, refs.ends(reader, question).await?))
     }
 
     /// Blocks.
@@ -196,6 +195,7 @@ impl Checkout {
         if let Some(last) = last.as_ref().filter(is_same).filter(|last| last.state.is_final()) {
             return Ok(last.state.clone());
         }
+        let _turn = self.composing.lock().await;
         let committed = self.committed(ends).await?;
         let rows = rows::compose(&committed, working.as_deref(), question);
         let fresh = State::new(self.store.clone(), rows, question.ignore_whitespace);

@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use hashlink::LinkedHashSet;
 use muster_protocol::ReviewId;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -16,18 +17,35 @@ use tokio::sync::Notify;
 /// Lets an editor finish saving, so that a file is not shown empty in between.
 const SETTLE: Duration = Duration::from_millis(40);
 const POLL_PAUSE: Duration = Duration::from_secs(2);
+const RECENT_REVIEWS: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Nudges {
     /// Reviews that have been read since their last nudge, and the folder that each shows.
     waiting: Mutex<HashMap<ReviewId, PathBuf>>,
     due: Mutex<Vec<ReviewId>>,
+    /// Those that were read last, oldest first.
+    recent: Mutex<LinkedHashSet<ReviewId>>,
     wake: Notify,
 }
 
 impl Nudges {
     pub fn expect(&self, review: &ReviewId, root: &Path) {
         self.waiting.lock().insert(review.clone(), root.to_owned());
+        let mut recent = self.recent.lock();
+        recent.insert(review.clone());
+        if recent.len() > RECENT_REVIEWS {
+            recent.pop_front();
+        }
+    }
+
+    pub fn expect_anywhere(&self, review: &ReviewId) {
+        self.waiting.lock().entry(review.clone()).or_default();
+    }
+
+    pub fn repeat(&self) {
+        *self.due.lock() = self.recent.lock().iter().cloned().collect();
+        self.wake.notify_one();
     }
 
     pub fn touch(&self, is_touched: impl Fn(&ReviewId, &Path) -> bool) {

@@ -11,6 +11,8 @@ use super::{
     lines::{count_lines, lines},
 };
 
+use crate::guest::names_a_place;
+
 const LFS_START: &[u8] = b"version https://git-lfs.github.com/spec/";
 const LFS_BYTES: usize = 1024;
 const NOT_IN_CLONE: &str = "Its content is not in this clone. In a partial clone, running `git \
@@ -72,7 +74,13 @@ impl Content {
             }
             Unread::Failed(said) => {
                 let said = said.lines().next().unwrap_or_default().trim_start_matches("error: ");
-                let problem = format!("Git could not read it: {said}");
+                // Every reader shares this text, and only the machine's owner may learn a path.
+                let problem = if names_a_place(said) {
+                    tracing::warn!(said, "git could not read a file");
+                    "Git could not read it. The machine's log says why.".to_owned()
+                } else {
+                    format!("Git could not read it: {said}")
+                };
                 Self::without_bytes(ContentKind::Unreadable, 0, problem)
             }
         }

@@ -146,7 +146,26 @@ impl Running {
     /// All standard error so far, once it holds `text`.
     #[track_caller]
     pub fn wait_for_stderr(&self, text: &str) -> String {
-        self.wait_for(&self.stderr, text, 1)
+        self.wait_for_stderr_times(text, 1)
+    }
+
+    #[track_caller]
+    pub fn wait_for_stderr_times(&self, text: &str, times: usize) -> String {
+        self.wait_for(&self.stderr, text, times)
+    }
+
+    /// The first whole line of standard output that is `wanted`.
+    #[track_caller]
+    pub fn wait_for_line(&self, wanted: impl Fn(&str) -> bool) -> String {
+        let find = |seen: &str| {
+            seen.split_inclusive('\n')
+                .find(|line| line.ends_with('\n') && wanted(line))
+                .map(str::to_owned)
+        };
+        let Some(line) = find(&self.stdout.text_when(|seen| find(seen).is_some())) else {
+            panic!("never printed the line{}", self.printed());
+        };
+        line
     }
 
     #[track_caller]
@@ -159,6 +178,14 @@ impl Running {
 
     pub fn is_running(&mut self) -> bool {
         self.wait(Duration::ZERO).is_none()
+    }
+
+    /// Does `meanwhile` with the process frozen, as on a laptop that sleeps.
+    pub fn while_frozen<T>(&self, meanwhile: impl FnOnce() -> T) -> T {
+        self.signal(Signal::SIGSTOP);
+        let outcome = meanwhile();
+        self.signal(Signal::SIGCONT);
+        outcome
     }
 
     /// What Ctrl-C sends.

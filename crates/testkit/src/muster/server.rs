@@ -1,8 +1,9 @@
-//! A serving hub, called over TCP with its owner's token. `W/` stands for its workspace's routes.
+//! A serving hub, called over TCP. `W/` stands for its workspace's routes.
 
 use std::{
     io::{Read, Write},
     net::TcpStream,
+    ops::Deref,
     thread,
     time::{Duration, Instant},
 };
@@ -11,11 +12,18 @@ use serde_json::Value;
 
 use super::{Output, Running, running::DEADLINE};
 
+/// Calls are made as its owner.
 pub struct Server {
+    api: Api,
+    pub process: Running,
+}
+
+/// A hub, as the bearer of one token.
+#[derive(Clone, Debug)]
+pub struct Api {
     pub url: String,
     pub token: String,
     pub workspace_id: String,
-    pub process: Running,
 }
 
 #[derive(Debug)]
@@ -46,7 +54,36 @@ impl Server {
             let field = ready[name].as_str();
             field.unwrap_or_else(|| panic!("the hub did not start: {line}")).to_owned()
         });
-        Self { url, token, workspace_id, process }
+        Self { api: Api { url, token, workspace_id }, process }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.pid()
+    }
+
+    pub fn kill9(self) {
+        self.process.kill9();
+    }
+
+    /// Sends SIGTERM and waits for the end.
+    #[track_caller]
+    pub fn terminate(self) -> Output {
+        self.process.terminate()
+    }
+}
+
+impl Deref for Server {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        &self.api
+    }
+}
+
+impl Api {
+    #[must_use]
+    pub fn with_token(&self, token: &str) -> Self {
+        Self { token: token.to_owned(), ..self.clone() }
     }
 
     pub fn get(&self, path: &str) -> (u16, Value) {
@@ -61,6 +98,10 @@ impl Server {
         self.call("PUT", path, &body)
     }
 
+    pub fn patch(&self, path: &str, body: Value) -> (u16, Value) {
+        self.call("PATCH", path, &body)
+    }
+
     /// A GET whose answer is left as it came.
     pub fn fetch(&self, path: &str) -> Response {
         self.request("GET", path, &[("Authorization", &format!("Bearer {}", self.token))], "")
@@ -71,7 +112,7 @@ impl Server {
     }
 
     /// A null `body` sends none. An answer that is not JSON comes back as a string.
-    fn call(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
+    pub fn call(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
         let body = if body.is_null() { String::new() } else { body.to_string() };
         let bearer = format!("Bearer {}", self.token);
         let headers = [("Authorization", &*bearer), ("Content-Type", "application/json")];
@@ -123,19 +164,5 @@ impl Server {
             assert!(started.elapsed() < DEADLINE, "the run never got there: {run:#}");
             thread::sleep(Duration::from_millis(20));
         }
-    }
-
-    pub fn pid(&self) -> u32 {
-        self.process.pid()
-    }
-
-    pub fn kill9(self) {
-        self.process.kill9();
-    }
-
-    /// Sends SIGTERM and waits for the end.
-    #[track_caller]
-    pub fn terminate(self) -> Output {
-        self.process.terminate()
     }
 }

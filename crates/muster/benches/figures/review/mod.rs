@@ -2,6 +2,7 @@
 
 pub mod page;
 pub mod reading;
+pub mod remote;
 
 use std::{
     fs,

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, fs, path::Path, time::Instant};
 
-use muster_testkit::{Muster, Server};
+use muster_testkit::{Api, Muster, Server};
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{field, git, open, repository};
@@ -37,7 +37,7 @@ struct Page {
 }
 
 /// The milliseconds of waiting for every page. The driver's own parsing is not Muster's time.
-fn list_files(server: &Server, review: &str, scope: &str) -> f64 {
+pub(super) fn list_files(server: &Api, review: &str, scope: &str) -> f64 {
     let (mut files, mut waited, mut cursor) = (0, 0.0, Some(String::new()));
     while let Some(after) = cursor {
         let started = Instant::now();

@@ -12,7 +12,7 @@ mod viewed;
 
 use std::{fs, os::unix::fs::symlink, path::Path};
 
-use muster_testkit::{Muster, Response, Server, TestRepo};
+use muster_testkit::{Api, Muster, Response, Server, TestRepo};
 use serde_json::{Value, json};
 
 use crate::fixture::{install_script, list, muster, ok, path_text, refused, text};
@@ -50,12 +50,12 @@ impl Hub {
 
 /// Calls one review's routes. A `route` is the rest of the path, with its query.
 pub struct Review<'a> {
-    server: &'a Server,
+    server: &'a Api,
     id: String,
 }
 
 impl<'a> Review<'a> {
-    pub fn new(server: &'a Server, id: &Value) -> Self {
+    pub fn new(server: &'a Api, id: &Value) -> Self {
         Self { server, id: text(id).to_owned() }
     }
 
@@ -71,12 +71,12 @@ impl<'a> Review<'a> {
         self.server.post(&self.path(route), body)
     }
 
-    fn fetch(&self, route: &str) -> Response {
+    pub fn fetch(&self, route: &str) -> Response {
         self.server.fetch(&self.path(route))
     }
 
     #[track_caller]
-    fn fingerprint(&self) -> String {
+    pub fn fingerprint(&self) -> String {
         text(&ok(self.get("fingerprint"))["fingerprint"]).to_owned()
     }
 
