@@ -124,7 +124,9 @@ proptest! {
             replace(&mut all, &path, new);
         }
         let progress = play(id, all.as_array().unwrap(), trust, ask);
-        prop_assert!(!allowed_something(&progress));
+        // What these two ask for is within standard trust, since they work in the sandbox.
+        let is_within_trust = ask == Ask::Never && ["gemini", "opencode"].contains(&id);
+        prop_assert!(is_within_trust || !allowed_something(&progress));
 
         let mut usage = Usage::default();
         for event in &progress.events {

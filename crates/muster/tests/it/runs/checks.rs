@@ -140,10 +140,10 @@ fn a_check_gets_a_port_and_no_secret_and_its_servers_end_with_it() {
 fn endless_check_output_is_bounded_and_keeps_its_end() {
     let scene = Scene::new(json!([[fix()]]));
     let run = scene.run(
-        json!({"check": r"yes é$(seq -s , 200) | head -c 20000000; printf '\377 the end'; false"}),
+        json!({"check": r"yes é$(seq -s , 200) | head -c 20000000; printf '\n\377 the end'; false"}),
     );
     assert!(
-        text(&run["results"][0]["evidence"]["checks"][0]["output"]).ends_with("\u{fffd} the end")
+        text(&run["results"][0]["evidence"]["checks"][0]["output"]).ends_with("\u{fffd} the end\n")
     );
     let entries = scene.entries(&run);
     assert!(text(&entries[entries.len() - 2]["text"]).contains("over 8 MiB"));

@@ -40,7 +40,7 @@ fn a_disk_that_fills_during_a_turn_or_a_check_is_named_and_resume_loses_nothing(
     assert_eq!(run["verdict"], "unknown");
     fs::remove_file(&filler).unwrap();
     scene.repo.write(scene.flag("roomy"), "");
-    assert_ended(&scene.resume(&run), "done", "verified");
+    assert_ended(&scene.resume(&run), "done", "passed");
 }
 
 #[test]

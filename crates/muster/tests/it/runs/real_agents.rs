@@ -119,7 +119,7 @@ fn a_signed_out_cli_says_how_to_sign_in_and_the_run_resumes_afterwards() {
         let run = scene.run(json!({"agent": "claude", "check": "true"}));
         assert_halted(&run, "failed", "signed_out", "claude auth login");
         let _model = world.model(json!([{"text": "Hello."}]));
-        assert_ended(&scene.resume(&run), "done", "verified");
+        assert_ended(&scene.resume(&run), "done", "passed");
     });
 }
 
@@ -149,7 +149,7 @@ fn a_usage_limit_stops_the_run_which_resumes_at_the_reset_even_after_a_restart()
         database.execute_batch(&format!("UPDATE runs SET summary = {soon}")).unwrap();
         model.set_script(json!([{"text": "Back."}]));
         let scene = scene.crash();
-        assert_ended(&scene.until(&run, |run| run["status"] == "done"), "done", "verified");
+        assert_ended(&scene.until(&run, |run| run["status"] == "done"), "done", "passed");
     });
 }
 
