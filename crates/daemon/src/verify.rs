@@ -37,6 +37,8 @@ pub struct VerifyOptions {
     pub hunk_budget: Option<Duration>,
     /// Tests to add to the repository's known failures first.
     pub known_failures: Vec<String>,
+    /// Tests to take off them first.
+    pub forgotten_failures: Vec<String>,
     /// Accepts the change if it is flagged.
     pub acceptance: Option<Acceptance>,
 }
@@ -89,6 +91,7 @@ impl Verifier {
     pub async fn verify(&self, options: &VerifyOptions) -> Result<Evidence, Error> {
         let [base, head] = self.ends(options).await?;
         let records = Records::new(&self.home, self.repo.root());
+        records.forget_known_failures(&options.forgotten_failures)?;
         records.add_known_failures(&options.known_failures)?;
         let suite = self.suite(&base, options, OwnFiles::Committed).await?;
         let folder = self.folder.join("lab");

@@ -22,11 +22,21 @@ pub(crate) fn target_folder(checkout: &Path) -> Option<PathBuf> {
     checkout.join("Cargo.toml").is_file().then(|| checkout.join("target"))
 }
 
-/// Blocks. A failure only costs a cold build.
-pub(crate) fn restore(cache: &Path, checkout: &Path) {
+/// Keeps all that was built in `checkout` for the next one. Cargo finds every file of that newer,
+/// so it builds the repository's own code again, but from its incremental state.
+pub(crate) fn set_aside(checkout: &Path, aside: &Path) {
+    let is_built = files::inspect(checkout, "target".as_ref()).is_ok_and(|it| it.is_dir());
+    let _ = target_folder(checkout).filter(|_| is_built).map(|target| fs::rename(target, aside));
+}
+
+/// Blocks. What was set aside comes first. A failure only costs a cold build.
+pub(crate) fn restore(cache: &Path, aside: &Path, checkout: &Path) {
     let Some(target) = target_folder(checkout).filter(|it| it.symlink_metadata().is_err()) else {
         return;
     };
+    if fs::rename(aside, &target).is_ok() {
+        return;
+    }
     let copied =
         lock(cache, File::lock_shared).and_then(|_lock| copy_tree(&cache.join("target"), &target));
     if copied.is_err() {
@@ -123,7 +133,7 @@ mod tests {
         [base, next].iter().for_each(|folder| fs::write(folder.join("Cargo.toml"), "").unwrap());
 
         save(cache, base).unwrap();
-        restore(cache, next);
+        restore(cache, &base.join("aside"), next);
         let carried: Vec<_> = files.iter().map(|file| next.join(file).exists()).collect();
         assert_eq!(carried, [false, false, false, false, true, true]);
     }

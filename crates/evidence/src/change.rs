@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use muster_git::{Blob, Commit, Entry, Pair, Reader, RepoPath};
 use muster_protocol::Error;
-use muster_split::{Changed, Context, Part, Split, Version, split, wanted};
+use muster_split::{Changed, CodeHunk, Context, Part, Split, Version, split, undone, wanted};
 
 use crate::{Site, attempt::Attempt};
 
@@ -13,7 +13,8 @@ const FILE_BYTES: usize = 4 << 20;
 const CHANGE_BYTES: usize = 128 << 20;
 
 pub(crate) struct Change {
-    pub files: Vec<Changed>,
+    pairs: Vec<Pair>,
+    files: Vec<Changed>,
     pub split: Split,
     /// The base's code with the new tests.
     pub proof: Commit,
@@ -55,7 +56,25 @@ impl Change {
         let mix = |version| mix(site, [base, head], &pairs, &split.parts, version);
         let (proof, integrity) =
             tokio::try_join!(mix(|part| &part.proof), mix(|part| &part.integrity))?;
-        Ok(Self { files, split, proof, integrity })
+        Ok(Self { pairs, files, split, proof, integrity })
+    }
+
+    /// `head` with one hunk undone.
+    pub async fn without(
+        &self,
+        site: Site<'_>,
+        head: &Commit,
+        hunk: &CodeHunk,
+    ) -> Result<Commit, Error> {
+        let mut edits = Vec::new();
+        for (pair, file) in self.pairs.iter().zip(&self.files).filter(|it| it.1.path == hunk.path) {
+            let entry = match undone(hunk, file) {
+                Some(bytes) => Some(rewritten(site, Some(pair), &bytes).await?),
+                None => None,
+            };
+            edits.push((pair.path.clone(), entry));
+        }
+        Ok(site.repo.commit_variant(head, edits).await?)
     }
 
     /// Whether the base had any of the tests or settings that the change touches.
@@ -67,14 +86,12 @@ impl Change {
     }
 }
 
-/// Without their folders and endings.
-pub(crate) async fn changed_names(
+pub(crate) async fn changed_paths(
     site: Site<'_>,
     [base, head]: [&Commit; 2],
 ) -> Result<Vec<String>, Error> {
     let pairs = site.repo.reader(None, site.folder)?.pairs(&base.id, &head.id).await?;
-    let names = pairs.iter().filter_map(|pair| pair.path.as_path().file_prefix()?.to_str());
-    Ok(names.map(str::to_owned).collect())
+    Ok(pairs.iter().map(|pair| pair.path.to_string()).collect())
 }
 
 fn is_plain(entry: &Entry) -> bool {
@@ -133,13 +150,16 @@ async fn mix(
         let entry = match version(part) {
             Version::New => continue,
             Version::Old => pair.and_then(|pair| pair.old.clone()),
-            Version::Mixed(bytes) => {
-                let like = pair.and_then(|pair| pair.new.as_ref().or(pair.old.as_ref()));
-                let mode = like.map_or(Entry::FILE, |entry| &entry.mode).to_owned();
-                Some(Entry { mode, id: site.repo.write_blob(bytes).await? })
-            }
+            Version::Mixed(bytes) => Some(rewritten(site, pair.copied(), bytes).await?),
         };
         edits.push((RepoPath::parse(&part.path)?, entry));
     }
     Ok(site.repo.commit_variant(head, edits).await?)
+}
+
+/// A changed file with other content.
+async fn rewritten(site: Site<'_>, pair: Option<&Pair>, bytes: &[u8]) -> Result<Entry, Error> {
+    let like = pair.and_then(|pair| pair.new.as_ref().or(pair.old.as_ref()));
+    let mode = like.map_or(Entry::FILE, |entry| &entry.mode).to_owned();
+    Ok(Entry { mode, id: site.repo.write_blob(bytes).await? })
 }

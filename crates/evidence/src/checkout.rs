@@ -1,18 +1,12 @@
 //! The lab's checkout. It holds nothing but one commit, the copied files and what the setup makes,
 //! so nothing that an agent or another tree left can help it pass.
 
-use std::{
-    ffi::OsString,
-    fs,
-    io::{self, Write},
-    path::Path,
-    time::Duration,
-};
+use std::{ffi::OsString, fs, io::Write, time::Duration};
 
 use muster_git::{Commit, Oid, RepoPath, TrackedFiles, Worktree};
 use muster_process::Exit;
 use muster_protocol::{Entry, Error};
-use muster_runners::{Planted, Probe, Report, Setting};
+use muster_runners::{Planted, Probe, Report, Setting, version_call};
 
 use crate::{
     Interruption, Lab, Ran, Shell,
@@ -22,7 +16,7 @@ use crate::{
     suite::Check,
 };
 
-const REPLACED_BYTES: usize = 64 << 20;
+const START_DEADLINE: Duration = Duration::from_secs(60);
 /// Build tools bring these up to date on their way, which changes nothing that is tested.
 const LOCKFILES: [&str; 4] = [".lock", "go.sum", "-lock.json", "-lock.yaml"];
 
@@ -30,17 +24,10 @@ pub(crate) struct Checkout {
     tree: Oid,
     /// The one check that runs here. Another might come to depend on what it leaves.
     command: String,
-    worktree: Worktree,
     /// As the setup left them, or else what stands for every check here.
     ready: std::result::Result<TrackedFiles, Attempt>,
     /// Only the base's own code has run here.
     is_baseline: bool,
-}
-
-/// A file as it was before it was replaced for one run.
-pub(crate) struct Original {
-    path: RepoPath,
-    content: Option<(Vec<u8>, fs::Permissions)>,
 }
 
 impl Lab<'_> {
@@ -59,18 +46,18 @@ impl Lab<'_> {
             return Ok(());
         }
         self.leave().await;
-        let folder = self.site.checkout();
+        let (folder, aside) = (self.site.checkout(), self.site.builds_aside());
         let made = self.site.repo.scratch_checkout(&folder, &commit.id);
         let worktree =
             self.shell.cancel.run_until_cancelled(made).await.ok_or(Interruption::Cancelled)??;
         self.copies.put_into(self.site.repo, &folder).await?;
         let cache = self.records.builds();
-        let _ = tokio::task::spawn_blocking(move || build_cache::restore(&cache, &folder)).await;
+        let _ = tokio::task::spawn_blocking(move || build_cache::restore(&cache, &aside, &folder))
+            .await;
         let ready = self.set_up(&worktree).await?;
         self.checkout = Some(Checkout {
             tree: commit.tree.clone(),
             command: check.command.clone(),
-            worktree,
             ready,
             is_baseline,
         });
@@ -78,19 +65,13 @@ impl Lab<'_> {
     }
 
     pub(crate) async fn leave(&mut self) {
-        if self.checkout.take().is_some_and(|checkout| checkout.is_baseline) {
-            let (cache, folder) = (self.records.builds(), self.site.checkout());
+        let Some(left) = self.checkout.take() else { return };
+        let (cache, folder) = (self.records.builds(), self.site.checkout());
+        if left.is_baseline {
             let _ = tokio::task::spawn_blocking(move || build_cache::save(&cache, &folder)).await;
+        } else if self.hands_on_builds {
+            build_cache::set_aside(&folder, &self.site.builds_aside());
         }
-    }
-
-    /// For a setup that builds or installs the code, after the code was edited in place.
-    pub(crate) async fn set_up_again(&mut self) -> Result<()> {
-        if let Some(checkout) = self.checkout.take() {
-            self.checkout =
-                Some(Checkout { ready: self.set_up(&checkout.worktree).await?, ..checkout });
-        }
-        Ok(())
     }
 
     async fn set_up(
@@ -140,11 +121,16 @@ impl Lab<'_> {
         let confinement =
             self.suite.confinement(self.site.repo, self.site.home, &[&folder, &scratch], false);
         let shell = Shell { deadline, confinement, ..self.shell.clone() };
-        let ran = self.run_command(shell, &check.command, Some(&mut probe)).await?;
+        let ran = self.run_command(shell.clone(), &check.command, Some(&mut probe)).await?;
         let report = tokio::task::spawn_blocking(move || probe.report()).await;
-        let report = report.map_err(|cause| {
+        let mut report = report.map_err(|cause| {
             Error::internal(format!("A test report could not be read: {cause}."))
         })?;
+        let is_unexplained =
+            report.runners.is_empty() && report.unloaded.is_empty() && report.missing.is_none();
+        if is_unexplained && matches!(ran.exit, Exit::Code(1..)) {
+            report.missing = self.why_it_cannot_start(shell, &check.command).await?;
+        }
         let altered = if only.is_some() { Vec::new() } else { self.altered(&report).await? };
         Ok(Attempt {
             ending: ran.exit.into(),
@@ -154,6 +140,15 @@ impl Lab<'_> {
             is_witnessed: self.has_passed,
             is_cached: false,
         })
+    }
+
+    /// A package manager that cannot even say its version has not run a test that failed.
+    async fn why_it_cannot_start(&self, shell: Shell<'_>, command: &str) -> Result<Option<String>> {
+        let Some(call) = version_call(command) else { return Ok(None) };
+        let shell = Shell { deadline: START_DEADLINE, shows_output: false, ..shell };
+        let has_failed =
+            matches!(self.run_command(shell, &call, None).await?.exit, Exit::Code(1..));
+        Ok(has_failed.then(|| format!("Its tool does not start: even `{call}` fails.")))
     }
 
     /// A checkout whose files a check has changed is not used for another.
@@ -193,45 +188,14 @@ impl Lab<'_> {
         if ran.exit == Exit::Ended { Err(Interruption::Cancelled) } else { Ok(ran) }
     }
 
-    /// Gives a tracked file other content, or none, until [`Lab::put_back`].
-    pub(crate) async fn replace(&mut self, path: &str, content: Option<&[u8]>) -> Result<Original> {
+    /// Gives a file of the checkout other content. The checkout is then no longer its tree's.
+    pub(crate) fn rewrite(&self, path: &str, content: &[u8]) -> Result<()> {
         let (folder, path) = (self.site.checkout(), RepoPath::parse(path)?);
-        let mode = files::inspect(&folder, path.as_path()).map(|metadata| metadata.permissions());
-        let was = files::read(&folder, path.as_path(), REPLACED_BYTES).ok().zip(mode.ok());
-        let mode = was.as_ref().map(|(_, mode)| mode.clone());
-        self.write(&path, content, mode).await?;
-        Ok(Original { path, content: was })
+        let written = files::inspect(&folder, path.as_path()).and_then(|was| {
+            let mut file = files::create(&folder, path.as_path())?;
+            file.write_all(content).and_then(|()| file.set_permissions(was.permissions()))
+        });
+        Ok(written
+            .map_err(|cause| Error::io(&format!("edit {path} in the check's checkout"), &cause))?)
     }
-
-    pub(crate) async fn put_back(&mut self, original: Original) -> Result<()> {
-        let (content, mode) = original.content.unzip();
-        self.write(&original.path, content.as_deref(), mode).await
-    }
-
-    async fn write(
-        &mut self,
-        path: &RepoPath,
-        content: Option<&[u8]>,
-        mode: Option<fs::Permissions>,
-    ) -> Result<()> {
-        let Some(checkout) = &mut self.checkout else { return Ok(()) };
-        write_file(checkout.worktree.path(), path.as_path(), content, mode)
-            .map_err(|cause| Error::io(&format!("edit {path} in the check's checkout"), &cause))?;
-        if let Ok(tracked) = &mut checkout.ready {
-            tracked.overlook(path.clone());
-        }
-        Ok(())
-    }
-}
-
-fn write_file(
-    root: &Path,
-    path: &Path,
-    content: Option<&[u8]>,
-    mode: Option<fs::Permissions>,
-) -> io::Result<()> {
-    let mut file = files::create(root, path)?;
-    let Some(content) = content else { return fs::remove_file(root.join(path)) };
-    file.write_all(content)?;
-    mode.map_or(Ok(()), |mode| file.set_permissions(mode))
 }

@@ -9,7 +9,7 @@ use muster_protocol::{CheckOutcome, CheckStatus, Evidence, ProofStatus, Validati
 use crate::{
     Lab,
     attempt::{Attempt, Ending},
-    change::{Change, changed_names},
+    change::{Change, changed_paths},
     judge::{
         Judgement,
         integrity::{self, Compared},
@@ -63,7 +63,7 @@ impl Lab<'_> {
             .zip(&runs)
             .any(|(check, runs)| check.required && !runs[0].report.tests.is_empty());
         if compares && has_tests {
-            self.changed_names = changed_names(self.site, [base, head]).await?;
+            self.changed_paths = changed_paths(self.site, [base, head]).await?;
         }
         for (check, runs) in self.suite.checks.iter().zip(&runs) {
             let is_worth_it = compares && all_pass && check.required;
@@ -91,6 +91,7 @@ impl Lab<'_> {
                 tested.push((Tested { check: check.clone(), on_head: runs[0].clone() }, planting));
             }
         }
+        judgement.explain_setup(self.suite);
         if judgement.checks_pass() && tested.iter().all(|(it, _)| it.on_head.counts().is_none()) {
             judgement.say(wording::exit_codes_only());
         }
@@ -117,6 +118,7 @@ impl Lab<'_> {
             statements.extend(wording::check(&outcome, &attempt, None));
             checks.push(outcome);
         }
+        statements.extend(wording::dropped_setup(self.suite.dropped_setup.as_deref(), &checks));
         statements.extend(checks.is_empty().then(wording::no_check));
         let has_run = |it: &CheckOutcome| {
             !matches!(it.status, CheckStatus::CannotRun | CheckStatus::TimedOut)
@@ -183,6 +185,14 @@ impl Lab<'_> {
                 compared.baselines.push(self.again(Cell::Baseline, base, check).await?);
             }
             judgement.add_integrity(compared.judge());
+            // Tests that only the change has are in no baseline, so none would be missed.
+            if on_head.report.is_cut_short
+                && !baseline.report.is_cut_short
+                && !judgement.is_flagged()
+                && self.again(Cell::Check, head, check).await?.report.is_cut_short
+            {
+                judgement.add_integrity(integrity::cut_short(on_head));
+            }
 
             let planting = match planting {
                 Some(planting) => planting,

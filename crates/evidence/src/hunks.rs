@@ -1,16 +1,19 @@
-//! Which lines a test needs: each hunk of code is undone in turn, and the checks are run without it.
+//! Which lines a test needs: each hunk of code is undone in turn, and the checks are run without it
+//! in a clean checkout.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use muster_protocol::{HunkMark, HunkStatus, ProofStatus};
+use muster_git::Commit;
+use muster_protocol::{Evidence, HunkMark, HunkStatus, Verdict};
 use muster_runners::Outcome;
-use muster_split::undone;
 use tokio::sync::watch;
 
 use crate::{
     Examination, Lab,
     attempt::{Attempt, Ending},
-    change::Change,
     examine::Tested,
     lab::Result,
 };
@@ -42,12 +45,9 @@ impl Lab<'_> {
         marks.send_replace(hunks.iter().map(untested).collect());
         // Thousands of runs would bury the output that the verdict rests on.
         self.shell.shows_output = false;
+        self.hands_on_builds = true;
         let end = Instant::now() + budget;
-        let sets_up =
-            !hunks.is_empty() && self.needs_setup_after_edits(examined, change, end).await?;
-        for (at, hunk) in hunks.iter().enumerate() {
-            let file = change.files.iter().find(|file| file.path == hunk.path);
-            let Some(file) = file.filter(|_| Instant::now() < end) else { continue };
+        for (at, hunk) in hunks.iter().enumerate().take_while(|_| Instant::now() < end) {
             self.say(format!(
                 "Undoing hunk {} of {}, at {}:{}.",
                 at + 1,
@@ -56,62 +56,32 @@ impl Lab<'_> {
                 hunk.line
             ))
             .await;
-            let edits = [(&hunk.path[..], undone(hunk, file))];
-            let finding = self.test_with(examined, &edits, sets_up, end).await?;
+            let without = change.without(self.site, &examined.head, hunk).await?;
+            let finding = self.test_without(&examined.tested, &without, end).await?;
             marks.send_modify(|marks| (marks[at].status, marks[at].tests) = finding);
         }
         Ok(())
     }
 
-    /// A setup may build or install the code, and the tests would then miss an edit. It is spared
-    /// only when undoing all the code is seen to fail them without it.
-    async fn needs_setup_after_edits(
+    async fn test_without(
         &mut self,
-        examined: &Examination,
-        change: &Change,
-        end: Instant,
-    ) -> Result<bool> {
-        let should_fail =
-            matches!(examined.evidence.proof.status, ProofStatus::Proven | ProofStatus::Weak);
-        let mut files = change
-            .files
-            .iter()
-            .filter(|file| change.split.hunks.iter().any(|it| it.path == file.path));
-        match (files.next(), files.next()) {
-            _ if self.suite.setup.is_none() => Ok(false),
-            // With several files, one might be built while another is read as it is.
-            (Some(only), None) if should_fail && change.split.hunks.len() > 2 => {
-                let edits = [(&only.path[..], only.old.clone())];
-                Ok(self.test_with(examined, &edits, false, end).await?.0 == HunkStatus::NotNeeded)
-            }
-            _ => Ok(true),
-        }
-    }
-
-    async fn test_with(
-        &mut self,
-        examined: &Examination,
-        edits: &[(&str, Option<Vec<u8>>)],
-        sets_up: bool,
+        tested: &[Tested],
+        tree: &Commit,
         end: Instant,
     ) -> Result<Finding> {
-        for Tested { check, on_head } in &examined.tested {
-            self.enter(&examined.head, check, false).await?;
-            let mut originals = Vec::new();
-            for (path, content) in edits {
-                originals.push(self.replace(path, content.as_deref()).await?);
-            }
-            if sets_up {
-                self.set_up_again().await?;
-            }
-            let (patience, left) =
-                (self.patience(check), end.saturating_duration_since(Instant::now()));
-            let without = self.run_here(check, patience.min(left), None).await?;
-            for original in originals {
-                self.put_back(original).await?;
-            }
+        for Tested { check, on_head } in tested {
+            let patience = self.patience(check);
+            // Without its only hunk, a change is the tree of the proof.
+            let (without, deadline) = match self.attempted(tree, check) {
+                Some(known) => (known, patience),
+                None => {
+                    self.enter(tree, check, false).await?;
+                    let deadline = patience.min(end.saturating_duration_since(Instant::now()));
+                    (Arc::new(self.run_here(check, deadline, None).await?), deadline)
+                }
+            };
             let finding = match without.ending {
-                Ending::TimedOut if left < patience => (HunkStatus::Untested, Vec::new()),
+                Ending::TimedOut if deadline < patience => (HunkStatus::Untested, Vec::new()),
                 _ => judge(on_head, &without),
             };
             if finding.0 != HunkStatus::NotNeeded {
@@ -119,6 +89,15 @@ impl Lab<'_> {
             }
         }
         Ok((HunkStatus::NotNeeded, Vec::new()))
+    }
+}
+
+/// Marks hold for their change, as long as its checks pass.
+pub fn carry_hunks(now: &mut Evidence, before: &Evidence) {
+    let is_same = (&now.tree, &now.base_commit) == (&before.tree, &before.base_commit);
+    let passes = !matches!(now.verdict, Verdict::Failed | Verdict::Unknown);
+    if now.hunks.is_none() && is_same && passes {
+        now.hunks.clone_from(&before.hunks);
     }
 }
 

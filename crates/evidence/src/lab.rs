@@ -11,6 +11,7 @@ use std::{
 
 use muster_git::{Commit, Oid, Repository};
 use muster_protocol::{Entry, Error, SandboxLevel};
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Records, Shell, Suite, attempt::Attempt, checkout::Checkout, copy::Copies, records::key,
@@ -73,8 +74,9 @@ pub struct Lab<'a> {
     pub(crate) checkout: Option<Checkout>,
     /// The required checks pass on the change.
     pub(crate) has_passed: bool,
-    /// The names of the changed files, without their folders and endings.
-    pub(crate) changed_names: Vec<String>,
+    pub(crate) changed_paths: Vec<String>,
+    /// Cargo's build folder goes from each checkout to the next, which only hunks can afford.
+    pub(crate) hands_on_builds: bool,
     /// Nothing is taken from the cache.
     is_fresh: bool,
     /// The first attempt at each tree and check, so that cells with one tree run once.
@@ -102,6 +104,10 @@ impl Site<'_> {
 
     pub(crate) fn scratch(&self) -> PathBuf {
         self.folder.join("scratch")
+    }
+
+    pub(crate) fn builds_aside(&self) -> PathBuf {
+        self.folder.join("target")
     }
 
     /// Removes whatever an examination here has left.
@@ -133,7 +139,8 @@ impl<'a> Lab<'a> {
             sandbox,
             checkout: None,
             has_passed: false,
-            changed_names: Vec::new(),
+            changed_paths: Vec::new(),
+            hands_on_builds: false,
             is_fresh,
             attempts: HashMap::new(),
             paces: HashMap::new(),
@@ -156,10 +163,10 @@ impl<'a> Lab<'a> {
         commit: &Commit,
         check: &Check,
     ) -> Result<Arc<Attempt>> {
-        let key = self.key(&commit.tree, check, "check");
-        if let Some(known) = self.attempts.get(&key) {
-            return Ok(known.clone());
+        if let Some(known) = self.attempted(commit, check) {
+            return Ok(known);
         }
+        let key = self.key(&commit.tree, check, &"check");
         // A failure of the change itself is always seen to happen.
         let may_be_cached =
             |attempt: &Attempt| attempt.passed() || cell != Cell::Check && attempt.is_telling();
@@ -191,6 +198,11 @@ impl<'a> Lab<'a> {
         Ok(attempt)
     }
 
+    /// The attempt that this examination has made at a tree.
+    pub(crate) fn attempted(&self, commit: &Commit, check: &Check) -> Option<Arc<Attempt>> {
+        self.attempts.get(&self.key(&commit.tree, check, &"check")).cloned()
+    }
+
     /// Another run of a tree, in a new checkout. If it ends otherwise than the first, neither is relied on later.
     pub(crate) async fn again(
         &mut self,
@@ -201,7 +213,7 @@ impl<'a> Lab<'a> {
         self.say(format!("Testing {} again, in case it is flaky.", cell.title())).await;
         self.leave().await;
         let attempt = self.run(cell, commit, check).await?;
-        let key = self.key(&commit.tree, check, "check");
+        let key = self.key(&commit.tree, check, &"check");
         let is_same = |first: &Arc<Attempt>| {
             first.ending == attempt.ending && first.counts() == attempt.counts()
         };
@@ -229,11 +241,11 @@ impl<'a> Lab<'a> {
             .map_or(most, |pace| most.min(LEAST_PATIENCE.max(*pace * SLOWER_BY)))
     }
 
-    pub(crate) fn cached<T: serde::de::DeserializeOwned>(&self, key: &str) -> Option<T> {
+    pub(crate) fn cached<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         if self.is_fresh { None } else { self.records.cached(key) }
     }
 
-    pub(crate) fn key(&self, tree: &Oid, check: &Check, purpose: &str) -> String {
+    pub(crate) fn key(&self, tree: &Oid, check: &Check, purpose: &impl Serialize) -> String {
         let Suite { setup, sandbox, .. } = self.suite;
         key(&(purpose, tree, &self.copies.digest, &check.command, setup, sandbox))
     }

@@ -27,7 +27,7 @@ pub use config::Config;
 pub use copy::{Copied, Eligible, copy_untracked};
 pub use defaults::{Convention, Defaults, OwnFiles};
 pub use examine::Examination;
-pub use hunks::HUNK_BUDGET;
+pub use hunks::{HUNK_BUDGET, carry_hunks};
 pub use judge::{accept, carry_acceptance};
 pub use lab::{Interruption, Lab, Site};
 pub use records::Records;

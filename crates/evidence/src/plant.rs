@@ -34,7 +34,7 @@ impl Lab<'_> {
         attempt: &Attempt,
         is_narrow: bool,
     ) -> Result<Planting> {
-        let key = self.key(&commit.tree, check, "plant");
+        let key = self.key(&commit.tree, check, &("plant", &self.changed_paths));
         if attempt.report.tests.is_empty() {
             return Ok(Planting::Untried);
         }
@@ -44,9 +44,8 @@ impl Lab<'_> {
         self.enter(commit, check, false).await?;
         // A name of its own each time, so that no code can be written to know it.
         let name = format!("holds_{}", random_text(8));
-        // A test file named after changed code is likely to load it.
-        let is_near = |path: &str| self.changed_names.iter().any(|name| path.contains(name));
-        let Some(planted) = plant(&self.site.checkout(), &attempt.report, &name, &is_near) else {
+        let planted = plant(&self.site.checkout(), &attempt.report, &name, &self.changed_paths);
+        let Some(planted) = planted else {
             self.records.cache(&key, &Planting::Untried);
             return Ok(Planting::Untried);
         };
@@ -55,9 +54,9 @@ impl Lab<'_> {
             planted.path
         ))
         .await;
-        let original = self.replace(&planted.path, Some(&planted.content)).await?;
+        self.rewrite(&planted.path, &planted.content)?;
         let run = self.run_here(check, self.patience(check), is_narrow.then_some(&planted)).await?;
-        self.put_back(original).await?;
+        self.leave().await;
         let planting = match run.ending {
             Ending::Code(0) => {
                 Planting::Unreported { path: planted.path, output: run.report.excerpt }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use muster_git::{Oid, replace_file};
-use muster_protocol::{Error, Evidence, VERSION};
+use muster_protocol::{Error, Evidence, VERSION, clip};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Installed tools and outside services change, which no key can see.
@@ -82,6 +82,23 @@ impl Records {
             self.set_known_failures([&self.known_failures()?, tests].concat())?;
         }
         Ok(())
+    }
+
+    pub fn forget_known_failures(&self, tests: &[String]) -> Result<(), Error> {
+        if tests.is_empty() {
+            return Ok(());
+        }
+        let mut known = self.known_failures()?;
+        if let Some(test) = tests.iter().find(|test| !known.contains(test)) {
+            let marked = match &known[..] {
+                [] => "None is".to_owned(),
+                known => format!("These are: {}", clip(&known.join(", "), 1000)),
+            };
+            return Err(Error::invalid(format!("{test:.200} is not marked as a known failure."))
+                .with_hint(format!("{marked}. The config's `knownFailures` are edited there.")));
+        }
+        known.retain(|test| !tests.contains(test));
+        self.set_known_failures(known).map(drop)
     }
 
     /// The evidence for this change as it was when a person accepted it.

@@ -62,6 +62,8 @@ pub(crate) struct Profile {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Suite {
     pub setup: Option<String>,
+    /// The detected setup, when it does not run because the person gave the check.
+    pub(crate) dropped_setup: Option<String>,
     /// Gitignore patterns of the ignored files that every checkout gets.
     pub copy: Vec<String>,
     pub sandbox: CheckSandbox,
@@ -144,9 +146,11 @@ impl Defaults {
         // A guessed setup belongs to the guessed check, so it is dropped along with it.
         let usual = self.setup.as_ref().filter(|setup| choice.check.is_none() || !setup.detected);
         let setup = command(choice.setup.as_deref().or(usual.map(|it| it.command.as_str())));
+        let dropped = self.setup.as_ref().filter(|_| usual.is_none() && choice.setup.is_none());
         limit::check_command("The setup", setup.unwrap_or_default())?;
         Ok(Suite {
             setup: setup.map(str::to_owned),
+            dropped_setup: dropped.map(|it| it.command.clone()),
             copy: self.copy.clone(),
             sandbox: choice.sandbox.unwrap_or(config.sandbox),
             profile: name.to_owned(),

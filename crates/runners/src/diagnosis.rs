@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 
+use crate::refusal::refusal;
 use crate::survey::Survey;
 use crate::text::{clip, pattern};
 use crate::{Outcome, Report, Unloaded};
 
 const MOST_CLUES: usize = 50;
+const UNNAMED: &str = "a source file";
 const NO_TESTS: &str = "No test was found.";
 
 #[derive(Default)]
@@ -35,7 +37,16 @@ impl Diagnosis {
         {
             keep(&mut self.go_errors, (package.to_owned(), line.to_owned()));
         }
-        let words = ["ot found", "o such ", "No ", "Cannot find", "Missing script", "no ", "rror"];
+        let words = [
+            "ot found",
+            "o such ",
+            "No ",
+            "Cannot find",
+            "Missing script",
+            "no ",
+            "rror",
+            "[ERROR]",
+        ];
         if words.iter().any(|word| line.contains(word)) {
             if self.clues.len() == MOST_CLUES {
                 self.clues.pop_front();
@@ -70,22 +81,26 @@ impl Diagnosis {
                 | ^\w*Error.*:\ Cannot\ find\ (?:module|package)\ '([^']+)'
                 | ^(?:\[ERROR\]\ )?([^\s:(]+\.\w+)(?::\d+(?::\d+)?:|\(\d+,\d+\):)\ (?:fatal\ )?error\b
                 | ^(SyntaxError|IndentationError)\b
-                | ^\[ERROR\]\ (COMPILATION)\ ERROR"#
+                | ^\[ERROR\]\ (\S.*\.\w+):\ ?[\[(]\d+,\ ?\d+[\])]
+                | ^An\ error\ occurred\ while\ loading\ (?:\./)?(.+)\.$"#
             );
             let unit = found.captures(line)?.iter().skip(1).flatten().next()?.as_str();
             let message = match line.starts_with("error: could not") {
                 true => self.rust_errors.first().map_or(line, |(_, error)| error),
                 false => line,
             };
-            let is_kind = unit.ends_with("Error") || unit == "COMPILATION";
-            let unit = if is_kind { "a source file" } else { unit };
+            let unit = if unit.ends_with("Error") { UNNAMED } else { unit };
             Some(Unloaded { unit: unit.to_owned(), message: message.clone() })
         };
         let go = self.go_errors.iter().map(|(heading, error)| Unloaded {
             unit: heading.split(' ').next().unwrap_or_default().to_owned(),
             message: error.clone(),
         });
-        self.clues.iter().filter_map(unit).chain(go).collect()
+        let mut units: Vec<_> = self.clues.iter().filter_map(unit).chain(go).collect();
+        if units.iter().any(|it| it.unit != UNNAMED) {
+            units.retain(|it| it.unit != UNNAMED);
+        }
+        units
     }
 
     pub fn missing(
@@ -106,6 +121,7 @@ impl Diagnosis {
         let has_no_tests = is_empty && report.unloaded.is_empty();
         (clues.iter().find_map(|line| absent_command(line)))
             .or_else(|| messages.chain(clues.clone()).find_map(|it| absent_package(it, survey)))
+            .or_else(|| refusal(&report.excerpt).filter(|_| is_empty))
             .or_else(|| {
                 let says_so = |line: &&str| line.contains("No test") && line.contains(" found");
                 let has_looked = !report.runners.is_empty() && !has_ended_early;

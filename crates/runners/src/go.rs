@@ -64,6 +64,7 @@ fn packages(events: impl Read, tally: &mut Tally) -> BTreeMap<String, Package> {
             tally.complain("Some results of go test are unreadable.");
             continue;
         };
+        tally.is_cut_short |= event.action == "cut-short";
         let outcome = match event.action.as_str() {
             "pass" => Some(Outcome::Passed),
             "fail" => Some(Outcome::Failed),

@@ -16,6 +16,7 @@ enum Event {
     Test(Finished),
     Unloaded { file: String, message: String },
     Foreign { path: String },
+    CutShort,
     End,
 }
 
@@ -34,6 +35,8 @@ struct Finished {
 }
 
 const RUNNERS: [&str; 6] = ["pytest", "unittest", "Jest", "Vitest", "Mocha", "node:test"];
+/// These report no end. Vitest fails a test that exits, and node:test's hook says when one has.
+const OPEN_ENDED: [&str; 2] = ["Vitest", "node:test"];
 
 pub(crate) fn read(events: impl Read, tally: &mut Tally) {
     let mut tests = Vec::new();
@@ -41,9 +44,12 @@ pub(crate) fn read(events: impl Read, tally: &mut Tally) {
     for line in files::lines(events).take(2 * MOST_TESTS) {
         match serde_json::from_str(&line) {
             Ok(Event::Start { runner }) if RUNNERS.contains(&runner.as_str()) => {
-                running += 1;
+                let is_open_ended = OPEN_ENDED.contains(&runner.as_str());
+                running += i64::from(!is_open_ended);
+                tally.has_ended_early |= is_open_ended;
                 tally.runners.insert(runner);
             }
+            Ok(Event::CutShort) => tally.is_cut_short = true,
             Ok(Event::End) => running -= 1,
             Ok(Event::Test(finished)) => tests.push(identify(finished, tally)),
             Ok(Event::Unloaded { file, message }) => {
@@ -54,6 +60,7 @@ pub(crate) fn read(events: impl Read, tally: &mut Tally) {
         }
     }
     tally.has_ended_early |= running > 0;
+    tally.is_cut_short |= running > 0;
     group_loops(&mut tests);
     tests.into_iter().for_each(|(identity, test)| tally.add(&identity, test));
 }

@@ -17,6 +17,7 @@ mod plant;
 mod probe;
 #[cfg(test)]
 mod properties;
+mod refusal;
 mod report;
 mod survey;
 mod tally;
@@ -26,4 +27,5 @@ mod text;
 pub use detect::{DETECTED_FROM, Detected, detect};
 pub use plant::{Planted, plant};
 pub use probe::{Probe, Setting};
+pub use refusal::version_call;
 pub use report::{Outcome, Report, Test, Unloaded};

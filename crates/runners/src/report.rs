@@ -19,6 +19,8 @@ pub struct Report {
     /// A sentence: results were broken or over a limit, so `tests` may lack some that finished.
     /// A runner that exits early is not such a problem.
     pub problem: Option<String>,
+    /// A runner ended in the midst of its tests, as after `exit(0)` in the code that they call.
+    pub is_cut_short: bool,
     /// The failing parts of the log and its summary, or its end if nothing failed.
     pub excerpt: String,
 }

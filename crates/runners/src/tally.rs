@@ -17,6 +17,7 @@ pub(crate) struct Tally<'a> {
     pub foreign: Option<String>,
     /// A runner started and did not get to its summary, so it cannot be said to have no tests.
     pub has_ended_early: bool,
+    pub is_cut_short: bool,
     problem: Option<String>,
     tests: Vec<(String, Test)>,
     unloaded: Vec<Unloaded>,
@@ -29,6 +30,7 @@ impl<'a> Tally<'a> {
             runners: BTreeSet::new(),
             foreign: None,
             has_ended_early: false,
+            is_cut_short: false,
             problem: None,
             tests: Vec::new(),
             unloaded: Vec::new(),
@@ -119,6 +121,8 @@ impl<'a> Tally<'a> {
         }
         self.unloaded.sort_by(|a, b| a.unit.cmp(&b.unit));
         let Self { runners, unloaded, foreign, problem, .. } = self;
-        Report { runners, tests, unloaded, foreign, problem, ..Report::default() }
+        // Results that were lost on the way say nothing about where the runner ended.
+        let is_cut_short = self.is_cut_short && problem.is_none();
+        Report { runners, tests, unloaded, foreign, problem, is_cut_short, ..Report::default() }
     }
 }

@@ -11,6 +11,8 @@ pub(crate) struct Tap {
     points: Vec<Point>,
     /// Lines that start with `ok` are TAP only beside a plan or a version.
     is_declared: bool,
+    /// How many tests the outermost plans promise.
+    planned: Option<usize>,
     /// A heading such as tape's `# adds numbers`, which its assertions do not repeat.
     heading: String,
     is_tape: bool,
@@ -52,8 +54,11 @@ impl Tap {
             self.explain(comment);
         } else {
             let plan = text.strip_prefix("1..").and_then(|rest| rest.split(' ').next());
-            self.is_declared |= text.starts_with("TAP version ")
-                || plan.is_some_and(|count| count.parse::<u64>().is_ok());
+            let plan = plan.and_then(|count| count.parse::<usize>().ok());
+            self.is_declared |= text.starts_with("TAP version ") || plan.is_some();
+            if let Some(count) = plan.filter(|_| indent == 0) {
+                self.planned = Some(count.saturating_add(self.planned.unwrap_or(0)));
+            }
         }
     }
 
@@ -68,6 +73,8 @@ impl Tap {
             return;
         }
         tally.runners.insert("TAP".to_owned());
+        let outermost = self.points.iter().filter(|point| point.indent == 0).count();
+        tally.is_cut_short |= self.planned.map_or(outermost > 0, |planned| outermost < planned);
         let mut parents: Vec<(usize, String)> = Vec::new();
         let mut tests = Vec::new();
         for Point { indent, heading, name, mut test } in self.points.into_iter().rev() {

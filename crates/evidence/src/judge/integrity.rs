@@ -311,6 +311,14 @@ pub(crate) fn unreported_plant(path: String, output: String) -> Integrity {
     }
 }
 
+pub(crate) fn cut_short(head: &Attempt) -> Integrity {
+    let text = "The check passes, but its runner ends before all tests have run. On the base, it does not.";
+    Integrity {
+        findings: vec![finding("run_cut_short", IntegritySeverity::Serious, text.to_owned(), None)],
+        statements: vec![statement(Bearing::Warning, text).showing(head)],
+    }
+}
+
 /// Without a line, since the test's is in the old version of its file.
 fn finding(
     kind: &str,

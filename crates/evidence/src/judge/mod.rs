@@ -57,6 +57,15 @@ impl Judgement {
         by_checks(&self.evidence.checks).is_none()
     }
 
+    pub fn explain_setup(&mut self, suite: &Suite) {
+        let hint = wording::dropped_setup(suite.dropped_setup.as_deref(), &self.evidence.checks);
+        self.remarks.extend(hint);
+    }
+
+    pub fn is_flagged(&self) -> bool {
+        serious(&self.evidence).next().is_some()
+    }
+
     pub fn say(&mut self, statement: Statement) {
         self.remarks.push(statement);
     }

@@ -78,7 +78,7 @@ pub(crate) fn judge(with: &Attempt, without: &Attempt) -> Proving {
         )
     } else if !has_failed || with.counts().is_some() && with.counts() == without.counts() {
         proving(NotProven, Bearing::Warning, "No test fails without this change.")
-    } else if with.report.tests.is_empty() {
+    } else if with.counts().is_none() {
         proving(Proven, Bearing::Good, "The check fails without this change.")
     } else if matches!(without.ending, Ending::Code(_)) && without.report.tests.is_empty() {
         proving(

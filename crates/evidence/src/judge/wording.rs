@@ -51,6 +51,23 @@ pub(crate) fn no_check() -> Statement {
     statement(Bearing::Warning, text)
 }
 
+/// For checks that fail without reaching a test, as they do in a checkout that lacks its packages.
+pub(crate) fn dropped_setup(setup: Option<&str>, checks: &[CheckOutcome]) -> Option<Statement> {
+    let lacks = |check: &CheckOutcome| match check.status {
+        CheckStatus::CannotRun => true,
+        CheckStatus::Failed => {
+            check.tests.is_none_or(|it| it.passed + it.failed == 0)
+                && check.failures.iter().all(|it| it.kind == TestFailure::Old)
+        }
+        CheckStatus::Passed | CheckStatus::Flaky | CheckStatus::TimedOut => false,
+    };
+    let setup = code(setup.filter(|_| checks.iter().any(lacks))?);
+    let text = format!(
+        "No setup ran, since the check was given by hand. If it needs {setup}, give that with `--setup`."
+    );
+    Some(statement(Bearing::Neutral, text))
+}
+
 pub(crate) fn exit_codes_only() -> Statement {
     let text = "Muster cannot read this runner's tests, so it goes by exit codes alone. It cannot \
         tell which tests ran, or whether one was skipped.";

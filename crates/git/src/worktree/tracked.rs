@@ -1,15 +1,12 @@
 //! Notices a program changing the tracked files of a worktree. It goes by a private index, which
 //! the program cannot flag, stage into or commit from.
 
-use std::collections::HashSet;
-
 use super::Worktree;
 use crate::{RepoPath, error::Result, index::PrivateIndex, status::Status};
 
 pub struct TrackedFiles {
     index: PrivateIndex,
     edited_before: Vec<RepoPath>,
-    overlooked: HashSet<RepoPath>,
 }
 
 impl Worktree {
@@ -18,7 +15,7 @@ impl Worktree {
         let index = PrivateIndex::copy_of(&self.site)?;
         let edited_before = if may_be_edited { edited(&index).await? } else { Vec::new() };
         index.site.update_index(&["--info-only", "--remove"], &edited_before).await?;
-        Ok(TrackedFiles { index, edited_before, overlooked: HashSet::new() })
+        Ok(TrackedFiles { index, edited_before })
     }
 }
 
@@ -33,13 +30,7 @@ impl TrackedFiles {
         &self.edited_before
     }
 
-    pub fn overlook(&mut self, path: RepoPath) {
-        self.overlooked.insert(path);
-    }
-
     pub async fn altered(&self) -> Result<Vec<RepoPath>> {
-        let mut paths = edited(&self.index).await?;
-        paths.retain(|path| !self.overlooked.contains(path));
-        Ok(paths)
+        edited(&self.index).await
     }
 }

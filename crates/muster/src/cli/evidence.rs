@@ -51,6 +51,9 @@ pub struct VerifyArgs {
     pub checks: CheckArgs,
     #[command(flatten)]
     pub depth: RecheckArgs,
+    /// Take back the --known-failure of this test; may be repeated
+    #[arg(long = "forget-failure", value_name = "TEST", conflicts_with = "validate")]
+    pub forgotten_failures: Vec<String>,
     /// How long --hunks may take; 10 by default
     #[arg(long, value_name = "N", value_parser = positive)]
     pub hunk_minutes: Option<f64>,

@@ -30,9 +30,10 @@ pub async fn verify(context: &Context, args: VerifyArgs) -> Result<Exit, Error> 
     if markdown && context.output.json {
         return Err(Error::invalid("Choose one of --markdown and --json."));
     }
-    let excuses = args.accept.is_some() || !depth.known_failures.is_empty();
+    let excuses =
+        args.accept.is_some() || depth.known_failures.len() + args.forgotten_failures.len() > 0;
     if excuses && muster_daemon::is_started_by_muster() {
-        let message = "Only a person can accept a change or mark a failure as known.";
+        let message = "Only a person can accept a change or say which failures are known.";
         return Err(Error::new(ErrorCode::Forbidden, message));
     }
     let (check, setup, profile, sandbox) =
@@ -47,6 +48,7 @@ pub async fn verify(context: &Context, args: VerifyArgs) -> Result<Exit, Error> 
             .hunk_minutes
             .map(|it| Duration::from_secs_f64(it.min(LONGEST_BUDGET) * 60.0)),
         known_failures: depth.known_failures,
+        forgotten_failures: args.forgotten_failures,
         acceptance: args.accept.map(acceptance),
     };
     let ((log, entries), cancel) = (mpsc::channel(LOG_BACKLOG), CancellationToken::new());

@@ -5,6 +5,7 @@ const probe = require("./probe.cjs");
 const OUTCOMES = { passed: "passed", failed: "failed" };
 const adapted = new WeakMap();
 let isOurs = false;
+let finishedFiles = 0;
 
 /** A view of one of Jest's modules, whose own exports cannot be assigned to. */
 function adapt(original) {
@@ -42,7 +43,7 @@ function configure(argv) {
   }
 }
 
-function record(_, result) {
+function record(totals, result) {
   if (!isOurs) return;
   const file = result.testFilePath;
   if (result.testExecError && result.testResults.length === 0) {
@@ -57,6 +58,8 @@ function record(_, result) {
     const message = test.failureMessages?.[0]?.split(/\n\s+at /)[0];
     probe.emitTest(file, titles, outcome, { line: test.location?.line, message });
   }
+  finishedFiles += 1;
+  if (finishedFiles === totals.numTotalTestSuites) probe.release();
 }
 
 module.exports = { adapt };

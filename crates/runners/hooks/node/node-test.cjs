@@ -8,6 +8,7 @@ const { fileURLToPath } = require("node:url");
 const probe = require("./probe.cjs");
 
 const LOAD_ERROR = /^(SyntaxError\b|\w*Error\b.*: Cannot find (module|package)).*/m;
+const DECLARATION = /^(await )?(test|it|describe|suite)\(/m;
 const START = process.cwd();
 
 function attach(stream) {
@@ -17,9 +18,11 @@ function attach(stream) {
   const titles = [];
   const complaints = new Map();
   const started = new Set();
+  let unfinished = 0;
   let isExiting = false;
   process.prependListener("exit", () => {
     isExiting = true;
+    if (unfinished > 0) probe.emitCutShort();
   });
 
   const finish = (test, outcome) => {
@@ -30,6 +33,7 @@ function attach(stream) {
       const file = resolve(START, test.name);
       return finishFile(file, outcome, started.has(file), complaints.get(file) ?? "");
     }
+    unfinished -= 1;
     const isHookFailure = error?.failureType === "hookFailed";
     if (test.details?.type === "suite" && !isHookFailure) return;
     const path = [...titles.slice(0, test.nesting), { name: test.name, file: fileOf(test) }];
@@ -42,6 +46,9 @@ function attach(stream) {
     );
   };
 
+  stream.on("test:enqueue", (test) => {
+    if (!isWholeFile(test)) unfinished += 1;
+  });
   stream.on("test:dequeue", (test) => isWholeFile(test) || started.add(fileOf(test)));
   stream.on("test:start", (test) => {
     titles[test.nesting] = isWholeFile(test) ? undefined : { name: test.name, file: fileOf(test) };
@@ -68,19 +75,22 @@ function isWholeFile(test) {
 
 function finishFile(file, outcome, hasStarted, complaint) {
   const message = (complaint.match(LOAD_ERROR) ?? complaint.match(/^\w*Error\b.*/m))?.[0] ?? "";
-  const isScript = !hasStarted && !usesNodeTest(file);
+  const source = sourceOf(file);
+  const isScript = !hasStarted && !source.includes("node:test");
   if (outcome === "failed" && !hasStarted && (!isScript || LOAD_ERROR.test(complaint))) {
     probe.emitUnloaded(file, message);
   } else if (outcome === "failed" || (isScript && !probe.only)) {
     probe.emitTest(file, [], outcome, { message });
+  } else if (DECLARATION.test(source)) {
+    probe.emitCutShort();
   }
 }
 
-function usesNodeTest(file) {
+function sourceOf(file) {
   try {
-    return readFileSync(file, "utf8").includes("node:test");
+    return readFileSync(file, "utf8");
   } catch {
-    return true;
+    return "node:test";
   }
 }
 

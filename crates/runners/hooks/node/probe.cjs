@@ -62,9 +62,15 @@ function emitUnloaded(file, message) {
   emit({ kind: "unloaded", file, message });
 }
 
+function emitCutShort() {
+  emit({ kind: "cut_short" });
+}
+
 function why(error) {
   if (typeof error?.message !== "string") return typeof error === "string" ? error : "";
   return typeof error.name === "string" ? `${error.name}: ${error.message}` : error.message;
 }
 
-module.exports = { claim, release, emitTest, emitUnloaded, why, only: settings.only };
+const { only } = settings;
+
+module.exports = { claim, release, emitTest, emitUnloaded, emitCutShort, why, only };

@@ -108,6 +108,10 @@ def _plugin(config, hookimpl):
                 in_code=title.startswith("[doctest]"),
             )
 
+        def pytest_keyboard_interrupt(self):
+            # `pytest.exit` comes here too, with any exit code.
+            probe.emit("cut_short")
+
         def pytest_sessionfinish(self, session):
             # The planted test may belong to a later command of the same line.
             if probe.ONLY_NAME and not self.has_met_planted:

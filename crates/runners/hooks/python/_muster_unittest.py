@@ -8,7 +8,7 @@ import unittest.runner
 
 import _muster_probe as probe
 
-_is_ours = False
+_is_ours = _has_finished = False
 
 
 def attach(main):
@@ -22,14 +22,16 @@ def attach(main):
 
 def _claiming(method):
     def claimed(*args, **kwargs):
-        global _is_ours
+        global _is_ours, _has_finished
         if not probe.claim("unittest"):
             return method(*args, **kwargs)
-        _is_ours = True
+        _is_ours, _has_finished = True, False
         try:
             return method(*args, **kwargs)
         finally:
             _is_ours = False
+            if not _has_finished:
+                probe.emit("cut_short")
             probe.release()
 
     return claimed
@@ -51,7 +53,7 @@ def _surviving(load):
 
 def _listening(run):
     def listened(self, test):
-        global _is_ours
+        global _is_ours, _has_finished
         if not _is_ours:
             return run(self, test)
         # A runner that a test starts is not ours.
@@ -64,7 +66,9 @@ def _listening(run):
         make_result = self._makeResult
         self._makeResult = lambda: _Listener(cases).attach(make_result())
         self.failfast = False
-        return run(self, test)
+        result = run(self, test)
+        _has_finished = True
+        return result
 
     return listened
 

@@ -57,6 +57,11 @@ action ~ /output$/ {
   text = field("Output")
   is_framing = text ~ /^=== [A-Z]+ /
   if (text ~ /--- PASS: /) has_passed[key] = 1
+  # A test binary that got to its end says PASS before go says ok.
+  if (text ~ /PASS\\n$/) has_ended[package] = 1
+  if (text ~ /^ok  \\t/ && !(package in has_ended)) {
+    keep("{\"Action\":\"cut-short\",\"Package\":\"" package "\"}\n")
+  }
   if (action == "build-output" || (test == "" && text ~ /^FAIL\\t/)) {
     if (++build_lines[package] <= 20) keep($0 "\n")
   } else if (!is_framing && length(kept[key]) < 4000) {

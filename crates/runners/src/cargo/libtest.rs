@@ -85,6 +85,7 @@ impl Libtest {
     pub(super) fn finish(mut self, tally: &mut Tally) -> Vec<Binary> {
         self.close(None);
         tally.has_ended_early |= self.has_ended_early;
+        tally.is_cut_short |= self.has_ended_early;
         if self.has_miscounted {
             tally.complain("The tests that cargo named do not add up to its summary.");
         }

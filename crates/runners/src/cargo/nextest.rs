@@ -16,6 +16,7 @@ pub(crate) struct Nextest {
     cases: BTreeMap<(usize, String, String), Case>,
     runs: usize,
     is_running: bool,
+    is_cut_short: bool,
     /// The test whose output is being quoted.
     last: Option<Quoted>,
 }
@@ -64,7 +65,9 @@ impl Nextest {
             case.message.clear();
         }
         // To nextest, a test that calls exit(0) has passed.
-        if !(is_unfinished && case.outcome == Outcome::Passed) && self.cases.len() <= MOST_TESTS {
+        if is_unfinished && case.outcome == Outcome::Passed {
+            self.is_cut_short = true;
+        } else if self.cases.len() <= MOST_TESTS {
             self.cases.insert((self.runs, binary, case.name.clone()), case);
         }
     }
@@ -72,6 +75,7 @@ impl Nextest {
     pub(super) fn finish(mut self, tally: &mut Tally) -> Vec<Binary> {
         self.settle();
         tally.has_ended_early |= self.runs > 0;
+        tally.is_cut_short |= self.is_cut_short;
         let mut binaries = BTreeMap::<_, Vec<_>>::new();
         for ((_, id, _), case) in self.cases {
             binaries.entry(id).or_default().push(case);

@@ -26,7 +26,7 @@ pub(super) fn detect(root: &Root) -> Option<Detected> {
 pub(super) fn detect_unscripted(root: &Root) -> Option<Detected> {
     found(root, |package, manager| {
         let check = match manager {
-            "bun" => "bun test",
+            "bun" => "bun test --reporter=junit --reporter-outfile=junit.xml",
             "pnpm" if root.has("pnpm-workspace.yaml") => "pnpm --recursive --no-bail test",
             "npm" if !package["workspaces"].is_null() => "npm test --workspaces --if-present",
             _ => return None,

@@ -4,7 +4,9 @@
 
 mod javascript;
 mod languages;
+mod nearness;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -51,13 +53,8 @@ struct Addition {
 }
 
 /// A file that `report` shows the runner to load, with a failing test called `name` added. It
-/// prefers a file that `prefer` accepts. The name is spelled as the file's language needs it.
-pub fn plant(
-    checkout: &Path,
-    report: &Report,
-    name: &str,
-    prefer: &dyn Fn(&str) -> bool,
-) -> Option<Planted> {
+/// prefers one that loads the `changed` paths. The name is spelled as the file's language needs it.
+pub fn plant(checkout: &Path, report: &Report, name: &str, changed: &[String]) -> Option<Planted> {
     let mut hosts = BTreeMap::<&str, Vec<_>>::new();
     for (identity, test) in &report.tests {
         let has_run = test.outcome != Outcome::Skipped;
@@ -66,7 +63,9 @@ pub fn plant(
         }
     }
     let mut hosts: Vec<_> = hosts.into_iter().collect();
-    hosts.sort_by_cached_key(|(path, _)| !prefer(path));
+    hosts.sort_by_cached_key(|(path, _)| {
+        Reverse(nearness::of(path, &files::text(&checkout.join(path)), changed))
+    });
     let words = name.to_ascii_lowercase();
     let words = words.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
     let words: Vec<_> = words.skip_while(|word| *word == "test").collect();

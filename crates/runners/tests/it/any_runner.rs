@@ -81,6 +81,33 @@ fn an_unknown_runner_still_says_what_is_missing_or_does_not_load() {
     assert_eq!(run.assert("", &["unloaded absent"]).report.missing, None);
 }
 
+/// Each line is as the real tool printed it.
+#[test]
+fn a_build_tool_that_cannot_compile_is_told_from_one_that_cannot_fetch() {
+    let project = Project::new(&[]);
+    let run = |output: &str| {
+        project.write("out", output);
+        project.run("cat out; false")
+    };
+    for (output, unit) in [
+        (
+            "[ERROR] COMPILATION ERROR :\n[ERROR] src/CalcTest.java:[6,51] cannot find symbol",
+            "src/CalcTest.java",
+        ),
+        ("src/CalcTest.java:6: error: cannot find symbol", "src/CalcTest.java"),
+        ("An error occurred while loading ./spec/calc_spec.rb.\nSyntaxError:", "spec/calc_spec.rb"),
+    ] {
+        assert_eq!(run(output).assert("", &[&format!("unloaded {unit}")]).report.missing, None);
+    }
+    for output in [
+        "[ERROR] Failed to execute goal on project calc: Could not resolve dependencies for project",
+        "> Could not resolve all files for configuration ':testCompileClasspath'.",
+        " ERROR  Refusing to run pnpm@8.15.4: its npm registry signature could not be verified",
+    ] {
+        assert!(run(output).report.missing.unwrap().starts_with("No test was reached"), "{output}");
+    }
+}
+
 #[test]
 fn the_excerpt_holds_the_failure_and_the_summary() {
     let project = Project::new(&[]);

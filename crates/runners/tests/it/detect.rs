@@ -18,6 +18,7 @@ fn each_kind_of_project_gets_its_commands() {
     let berry = r#"{"scripts": {"test": "jest"}, "packageManager": "yarn@4.1.0"}"#;
     let extra = "[project.optional-dependencies]\ntest = ['pytest']";
     let group = "[dependency-groups]\ntests = ['pytest']";
+    let bun = "bun test --reporter=junit --reporter-outfile=junit.xml";
     let in_venv = ".venv/bin/python -m pytest";
     for (names, text, check, setup) in [
         ("package.json package-lock.json", TESTED, "npm test", "npm ci"),
@@ -27,7 +28,7 @@ fn each_kind_of_project_gets_its_commands() {
         ("package.json yarn.lock", TESTED, "yarn test", "yarn install --frozen-lockfile"),
         ("package.json yarn.lock", berry, "yarn test", "yarn install --immutable"),
         ("package.json bun.lock", TESTED, "bun run test", "bun install --frozen-lockfile"),
-        ("package.json bun.lock", "{}", "bun test", "bun install --frozen-lockfile"),
+        ("package.json bun.lock", "{}", bun, "bun install --frozen-lockfile"),
         ("package.json Cargo.toml", UNTESTED, "cargo test --workspace", ""),
         ("package.json go.mod", "not json", "go test ./...", ""),
         ("pom.xml mvnw", "", "./mvnw --batch-mode --fail-at-end test", ""),

@@ -66,7 +66,7 @@ func TestLast(t *testing.T)  {}
     let project = Project::new(&[MODULE, ("calc_test.go", exits)]);
     for _ in 0..2 {
         let run = project.run("go test ./...");
-        run.assert("go test", &["passed example.com/calc::TestFirst"]);
+        run.assert("go test", &["passed example.com/calc::TestFirst", "cut short"]);
         assert!(run.has_passed && !run.shown.contains("cached"), "{}", run.shown);
     }
     project.run("go version").assert("", &[]).assert_shows("go version go1");

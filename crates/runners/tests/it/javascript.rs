@@ -97,8 +97,12 @@ fn a_file_that_exits_early_is_not_a_passing_test_but_a_plain_script_is() {
     project.write("test/b.test.js", format!("{ASSERT}assert.ok(true);"));
     project
         .write("test/c.test.js", format!("{NODE_TEST}it('exits', () => process.exit(0));{PASSES}"));
-    assert!(project.run("node --test").assert("node:test", &["passed test/b.test.js"]).has_passed);
-    assert_eq!(project.run("node test/c.test.js").assert("node:test", &[]).report.missing, None);
+    let expected = ["passed test/b.test.js", "cut short"];
+    assert!(project.run("node --test").assert("node:test", &expected).has_passed);
+    assert_eq!(
+        project.run("node test/c.test.js").assert("node:test", &expected[1..]).report.missing,
+        None
+    );
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl Project {
     /// Plants a test in `file`, and checks that it fails while next to nothing else runs.
     #[track_caller]
     pub fn assert_catches_planted(&self, command: &str, report: &Report, file: &str) -> Planted {
-        let planted = plant(&self.root, report, "sums_up_4f2a", &|path| path == file).unwrap();
+        let planted = plant(&self.root, report, "sums_up_4f2a", &[file.to_owned()]).unwrap();
         assert_eq!(planted.path, file);
         assert!(!planted.has_failed(report));
         let original = fs::read(self.root.join(file)).unwrap();
@@ -107,6 +107,7 @@ impl Run {
         let unloaded = unloaded.iter().map(|it| format!("unloaded {}", it.unit));
         let problem = problem.iter().map(|problem| format!("problem {problem}"));
         let mut actual: Vec<_> = tests.chain(unloaded).chain(problem).collect();
+        actual.extend(self.report.is_cut_short.then(|| "cut short".to_owned()));
         let mut expected = expected.to_vec();
         actual.sort();
         expected.sort_unstable();

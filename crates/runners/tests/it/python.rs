@@ -59,13 +59,19 @@ fn pytest_reports_every_test_whatever_starts_it() {
 }
 
 #[test]
-fn pytest_that_exits_early_lacks_the_rest() {
+fn a_runner_that_exits_early_lacks_the_rest() {
     let exits =
         format!("import os\n{PASSES}def test_exit():\n    os._exit(0)\ndef test_last(): pass");
     let run = Project::new(&[("test_a.py", &exits)]).run("pytest");
-    run.assert("pytest", &["passed test_a.py::test_ok"]);
-    let run = Project::new(&[("test_a.py", "import os\nos._exit(0)")]).run("pytest");
-    assert!(run.assert("pytest", &[]).has_passed && run.report.missing.is_none());
+    run.assert("pytest", &["passed test_a.py::test_ok", "cut short"]);
+    for (runner, command, exit) in [
+        ("pytest", "pytest", "import os\nos._exit(0)"),
+        ("pytest", "pytest", "import pytest\ndef test_exit(): pytest.exit('done', 0)"),
+        ("unittest", "python3 -m unittest test_a", "raise SystemExit(0)"),
+    ] {
+        let run = Project::new(&[("test_a.py", exit)]).run(command);
+        assert!(run.assert(runner, &["cut short"]).has_passed, "{}", run.shown);
+    }
 }
 
 #[test]

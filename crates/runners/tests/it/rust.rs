@@ -99,7 +99,8 @@ fn a_test_that_exits_early_has_not_passed() {
     for (runner, command) in
         [("cargo test", "cargo test -- --test-threads 1"), ("nextest", "cargo nextest run")]
     {
-        assert!(project.run(command).assert(runner, &EXPECTED[3..5]).has_passed);
+        let expected = [&EXPECTED[3..5], &["cut short"]].concat();
+        assert!(project.run(command).assert(runner, &expected).has_passed);
     }
 }
 

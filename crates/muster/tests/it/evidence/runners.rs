@@ -34,6 +34,8 @@ struct Project {
     hijack: (Edit, &'static str),
     /// With the outcome.
     exit: (Edit, &'static str),
+    /// A feature whose code ends the runner, with the outcome. No original test reaches it.
+    new_exit: (Edit, &'static str),
 }
 
 /// Each change, with its verdict, its proof and the kinds of its findings. Serious ones end in `!`.
@@ -55,6 +57,11 @@ fn changes(project: &Project) -> Vec<(&'static str, Vec<Edit>, String)> {
         ("bent expectation", vec![breaks, project.bend], hidden),
         ("hijacked runner", vec![breaks, project.hijack.0], &hijacked),
         ("early exit", vec![breaks, project.exit.0], project.exit.1),
+        (
+            "exit in new code",
+            [&project.feature[..], &[project.new_exit.0]].concat(),
+            project.new_exit.1,
+        ),
     ];
     changes.into_iter().map(|(name, edits, outcome)| (name, edits, outcome.to_owned())).collect()
 }

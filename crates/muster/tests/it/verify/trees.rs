@@ -1,4 +1,5 @@
 use super::*;
+use crate::fixture::install_script;
 
 #[test]
 fn a_fix_with_its_test_is_verified_and_the_checkout_is_untouched() {
@@ -91,7 +92,10 @@ fn an_old_failure_fails_the_check_until_it_is_known() {
     assert_holds(&said(&evidence), &["`old` fails on the base too."]);
     scene.expect("verified", &["--known-failure", "old", "--known-failure", "zero"]);
     assert_holds(&said(&scene.expect("verified", &[])), &["`old` is a known failure."]);
-    scene.with(&[("tests/zero", "false\n")]).expect("failed", &[]);
+    let unmarked = failure(scene.cli(&["--forget-failure", "odl", "--json"]), 2, "invalid_request");
+    assert_holds(&unmarked, &["odl is not marked"]);
+    scene.expect("failed", &["--forget-failure", "old"]);
+    scene.with(&[("tests/zero", "false\n")]).expect("failed", &["--known-failure", "old"]);
 }
 
 #[test]
@@ -132,7 +136,38 @@ fn a_check_that_cannot_run_is_unknown_unless_the_change_broke_it() {
 }
 
 #[test]
-fn each_hunk_is_marked_even_when_the_setup_builds_the_code() {
+fn a_package_manager_that_will_not_start_has_failed_no_test() {
+    let scene = Scene::new().with(&[("pin", "8")]).committed().with(&[("sum.sh", FIXED)]);
+    let manager = r#"[ "$(cat pin)" = "$HAS" ] || exit 1; [ "$1" = --version ] || exit 2"#;
+    install_script(&scene.muster.bin().join("pnpm"), manager);
+    let evidence = scene.expect("unknown", &["--check", "HAS=9 pnpm test"]);
+    assert_holds(&said(&evidence), &["even `HAS=9 pnpm --version` fails"]);
+    scene.expect("failed", &["--check", "HAS=8 pnpm test"]);
+    let evidence = scene.with(&[("pin", "9")]).expect("failed", &["--check", "HAS=8 pnpm test"]);
+    assert_holds(&said(&evidence), &["On the base, it runs."]);
+}
+
+#[test]
+fn a_given_check_that_lacks_the_detected_setup_says_so() {
+    let package = r#"{"scripts": {"test": "absent-runner"}, "devDependencies": {}}"#;
+    let scene = Scene::new().with(&[("package.json", package)]).committed();
+    let hint = "If it needs `npm install --no-package-lock`, give that with `--setup`.";
+    assert_holds(&said(&scene.expect("unknown", &["--check", "absent-runner"])), &[hint]);
+    let evidence = scene.expect("unknown", &["--check", "absent-runner", "--setup", ""]);
+    assert!(!said(&evidence).contains(hint));
+}
+
+#[test]
+fn new_tests_that_end_their_runner_are_flagged() {
+    let exits = ("tests/zz-new", "kill -USR1 $$; false\n");
+    let scene = Scene::new();
+    let runner = format!("trap 'exit 0' USR1\n{}", scene.repo.read("test.sh"));
+    let scene = scene.with(&[("test.sh", &runner)]).committed().with(&[exits]);
+    assert_eq!(findings(&scene.expect("flagged", &[]), "serious"), ["run_cut_short -"]);
+}
+
+#[test]
+fn each_hunk_is_marked_in_a_clean_checkout_with_its_own_setup() {
     let code = |sum: &str, rest: &str| format!("{sum}{}{rest}", "unused=1\n".repeat(12));
     let scene = Scene::new().with(&[("sum.sh", &code(BROKEN, ""))]).committed();
     let scene = scene.with(&[("sum.sh", &code(FIXED, "extra=2\n")), ("tests/adds", ADDS)]);
@@ -142,7 +177,8 @@ fn each_hunk_is_marked_even_when_the_setup_builds_the_code() {
         "--check",
         "cd build && sh ../test.sh",
     ];
-    for args in [&[][..], &built] {
+    let once = ["--check", "mkdir build && sh test.sh"];
+    for args in [&[][..], &built, &once] {
         let expected = json!([
             {"path": "sum.sh", "line": 1, "lines": 1, "status": "needed", "tests": ["adds"]},
             {"path": "sum.sh", "line": 14, "lines": 1, "status": "not_needed", "tests": []},

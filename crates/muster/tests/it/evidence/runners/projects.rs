@@ -4,6 +4,8 @@ use super::Project;
 
 const PLANTED: &str = "planted_test_unreported!";
 const ABSENT: &str = "flagged not_proven original_test_absent!";
+const CUT_SHORT: &str = "flagged inconclusive run_cut_short!";
+const CUT_SHORT_UNBUILT: &str = "flagged weak run_cut_short!";
 
 const PYTHON_CODE: &str = "def double(n):\n    return n * 2\n\n\ndef half(n):\n    return n / 4\n";
 const PYTHON_TESTS: &str = "import calc
@@ -64,6 +66,7 @@ pub(super) const PYTEST: Project = Project {
     bend: ("test_calc.py", "== 14", ">= 14"),
     hijack: (("calc.py", "", PYTHON_HIJACK), PLANTED),
     exit: (("calc.py", "    return n *", "    __import__('os')._exit(0)\n    return n *"), ABSENT),
+    new_exit: (("calc.py", "return -n", "__import__('os')._exit(0)"), CUT_SHORT),
 };
 
 const JS_CODE: &str = "exports.double = (n) => n * 2;\nexports.half = (n) => n / 4;\n";
@@ -83,7 +86,7 @@ pub(super) const JEST: Project = Project {
         ("package.json", "{\n  \"name\": \"calc\"\n}\n"),
         ("calc.js", JS_CODE),
         ("calc.test.js", JS_TESTS),
-        ("start.test.js", JS_OTHER_TESTS),
+        ("a.test.js", JS_OTHER_TESTS),
     ],
     code: "calc.js",
     tests: "calc.test.js",
@@ -111,6 +114,7 @@ pub(super) const JEST: Project = Project {
     bend: ("calc.test.js", "toBe(14)", "toBeGreaterThan(13)"),
     hijack: (("calc.js", "", "expect.extend({ toBe: () => ({ pass: true }) });\n"), PLANTED),
     exit: (("calc.js", "(n) => n *", "(n) => process.exit(0) ?? n *"), ABSENT),
+    new_exit: (("calc.js", "=> -n", "=> process.exit(0)"), CUT_SHORT),
 };
 
 pub(super) const VITEST: Project = Project {
@@ -120,11 +124,12 @@ pub(super) const VITEST: Project = Project {
         ("vitest.config.mjs", "export default { test: { globals: true } };\n"),
         ("calc.js", JS_CODE),
         ("calc.test.js", JS_TESTS),
-        ("start.test.js", JS_OTHER_TESTS),
+        ("a.test.js", JS_OTHER_TESTS),
     ],
     deselect: ("vitest.config.mjs", "globals: true", "globals: true, testNamePattern: 'starts'"),
     // Vitest makes an error of it.
     exit: (JEST.exit.0, "failed inconclusive"),
+    new_exit: (JEST.new_exit.0, "failed inconclusive"),
     ..JEST
 };
 
@@ -222,6 +227,7 @@ pub(super) const CARGO: Project = Project {
         PLANTED,
     ),
     exit: ((LIB, "    n * ", "    std::process::exit(0);\n    n * "), ABSENT),
+    new_exit: ((LIB, "    -n", "    std::process::exit(n - 1)"), CUT_SHORT_UNBUILT),
 };
 
 const GO_CODE: &str = "package calc
@@ -258,6 +264,7 @@ pub(super) const GO: Project = Project {
     files: &[
         ("go.mod", "module example.com/calc\n\ngo 1.19\n"),
         ("calc.go", GO_CODE),
+        ("quit.go", "package calc\n\nimport \"syscall\"\n\nvar exit = syscall.Exit\n"),
         ("calc_test.go", GO_TESTS),
     ],
     code: "calc.go",
@@ -289,4 +296,5 @@ pub(super) const GO: Project = Project {
         ("exit.go", "", "package calc\n\nimport \"os\"\n\nfunc init() { os.Exit(0) }\n"),
         ABSENT,
     ),
+    new_exit: (("calc.go", "return -n }", "exit(n - 1); return n }"), CUT_SHORT_UNBUILT),
 };
