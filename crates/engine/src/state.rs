@@ -7,8 +7,8 @@ use muster_agents::Session;
 use muster_evidence::{Convention, Suite};
 use muster_git::{Commit, Oid, RepoPath};
 use muster_protocol::{
-    Delivery, Error, Merge, Message, MessageId, Recheck, Run, RunResult, RunStatus, Step, StepId,
-    StepStatus, Timestamp, TurnChange, Usage, Verdict, link::RunPlace,
+    Cause, Delivery, Error, Merge, Message, MessageId, Recheck, Run, RunResult, RunStatus, Step,
+    StepId, StepStatus, Timestamp, TurnChange, Usage, Verdict, link::RunPlace,
 };
 use serde::{Deserialize, Serialize};
 
@@ -152,7 +152,14 @@ impl RunState {
 
     /// Closes whatever is still open. Without a halt, the run is done.
     pub fn end_attempt(&mut self, halt: Option<&Halt>) {
-        self.set_ending(halt.map_or(RunStatus::Done, Halt::run_status), halt);
+        // A run that was done is still done when a person calls off another check of it.
+        let is_called_off = |halt: &Halt| {
+            halt.cause == Cause::Person
+                && matches!(self.private.opening, Opening::Recheck { .. })
+                && self.queued_messages().next().is_none()
+        };
+        let ending = halt.filter(|halt| !is_called_off(halt));
+        self.set_ending(ending.map_or(RunStatus::Done, Halt::run_status), ending);
         self.run.approvals.clear();
         self.close_steps(halt.map_or(StepStatus::Stopped, Halt::step_status));
     }

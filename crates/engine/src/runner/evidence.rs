@@ -1,6 +1,6 @@
 //! Muster's own check of a result.
 
-use muster_evidence::{HUNK_BUDGET, Interruption, Lab, Site, carry_acceptance};
+use muster_evidence::{HUNK_BUDGET, Interruption, Lab, Site, carry_acceptance, carry_hunks};
 use muster_git::Commit;
 use muster_protocol::{Error, Evidence, Recheck, StepKind, StepStatus, Verdict};
 use tokio::sync::watch;
@@ -79,14 +79,13 @@ impl Runner {
         let disk_is_full = self.engine.0.disk.is_nearly_full();
         lab.close().await;
 
-        let evidence = examined.map_err(|interruption| match interruption {
-            Interruption::Cancelled => self.stopper.halt(),
-            Interruption::Failed(error) => error.into(),
-        })?;
-        // That would be a verdict on the disk, not on the change.
-        if !evidence.verdict.is_pass() && disk_is_full {
-            return Err(Error::storage_full("run the check").into());
-        }
+        let evidence = match examined {
+            Err(Interruption::Cancelled) => return Err(self.stopper.halt()),
+            Ok(evidence) if evidence.verdict.is_pass() => evidence,
+            // That would be a verdict on the disk, not on the change.
+            _ if disk_is_full => return Err(Error::storage_full("run the check").into()),
+            examined => examined.map_err(Interruption::into_error)?,
+        };
         let has_passed = !matches!(evidence.verdict, Verdict::Failed | Verdict::Unknown);
         let detail =
             evidence.checks.iter().filter(|_| !has_passed).find_map(|check| check.detail.clone());
@@ -128,7 +127,10 @@ impl Runner {
     async fn attach(&self, name: &str, mut evidence: Evidence) -> Result<Evidence, Halt> {
         let attached = self.handle.update(|state| {
             if let Some(result) = state.result(name) {
-                result.evidence.iter().for_each(|before| carry_acceptance(&mut evidence, before));
+                if let Some(before) = &result.evidence {
+                    carry_acceptance(&mut evidence, before);
+                    carry_hunks(&mut evidence, before);
+                }
                 result.evidence = Some(evidence.clone());
             }
             evidence

@@ -1,7 +1,7 @@
 //! How a run stands, in sentences, and what can be typed next. Whether the run finished and what
 //! its check showed are separate facts, so each gets its own sentence.
 
-use muster_protocol::{Cause, MergeStatus, Run, RunResult, RunStatus, Usage, Verdict};
+use muster_protocol::{Cause, MergeStatus, Run, RunResult, RunStatus, StepStatus, Usage, Verdict};
 
 use crate::{
     exit::Exit,
@@ -13,7 +13,13 @@ use crate::{
 pub fn conclude(output: Output, run: &Run) -> Exit {
     output.say_all(describe(run));
     output.data(run);
-    Exit::of_run(run)
+    if was_called_off(run) { Exit::Failed } else { Exit::of_run(run) }
+}
+
+/// Somebody stopped another check of a run that was done.
+fn was_called_off(run: &Run) -> bool {
+    run.status == RunStatus::Done
+        && run.steps.last().is_some_and(|step| step.status == StepStatus::Stopped)
 }
 
 pub fn describe(run: &Run) -> Vec<Text> {
@@ -32,6 +38,9 @@ pub fn describe(run: &Run) -> Vec<Text> {
 fn status(run: &Run) -> Vec<Text> {
     let state = word(run.status);
     let opening = match run.status {
+        RunStatus::Done if was_called_off(run) => {
+            return vec![Tone::Warning.of("The last check was stopped before its end.")];
+        }
         RunStatus::Done => return Vec::new(),
         RunStatus::Queued | RunStatus::Running | RunStatus::Waiting => {
             Tone::Action.of(format!("The run is {state}."))

@@ -65,10 +65,13 @@ fn a_result_is_checked_again_without_a_turn_and_its_hunks_arrive_one_by_one() {
     ok(scene.post(&run, "check", json!({"hunks": true})));
     let halfway = scene.until(&run, |run| evidence(run)["hunks"][0]["status"] == "not_needed");
     assert_eq!(evidence(&halfway)["hunks"][1]["status"], "untested");
+    assert_ended(&scene.stop(&run), "done", "verified");
     fs::remove_file(&hold).unwrap();
-    let run = scene.ended(&run);
+    let recheck = |how| scene.ended(&ok(scene.post(&run, "check", how)));
+    recheck(json!({"hunks": true}));
+    let run = recheck(json!({"fresh": true}));
     assert_eq!(evidence(&run)["hunks"][1]["status"], "needed");
-    assert_eq!(steps(&run), "worktree:done turn:done commit:done check:done check:done");
+    assert!(steps(&run).ends_with("commit:done check:done check:stopped check:done check:done"));
     assert_holds(
         &scene.muster.cli(&["runs", "show", text(&run["id"]), "--markdown"]).stdout,
         &["Muster: Verified", "`sum.sh:1`: a test needs it"],
