@@ -16,6 +16,7 @@ mod settings;
 mod start;
 mod target;
 mod tools;
+mod untrusted;
 mod verify;
 
 use std::{

@@ -55,10 +55,10 @@ impl Daemon {
         let config = &footing.defaults.config;
         let (check, setup, profile) = (request.check, request.setup, request.profile);
         let choice = CheckChoice { base: None, check, setup, profile, sandbox: request.sandbox };
-        let suite = footing.defaults.suite(&choice)?;
-        suite.find_sandbox(&self.0.programs).await?;
+        let mut suite = footing.defaults.suite(&choice)?;
         let trust = request.trust.unwrap_or_else(|| self.default_trust(config.trust));
         let agents = self.cast(workflow, agents, candidates, trust).await?;
+        self.confine_checks(&mut suite, choice.sandbox, &agents, trust).await?;
         let agents = agents
             .into_iter()
             .map(|agent| with_configured_model(agent, config))

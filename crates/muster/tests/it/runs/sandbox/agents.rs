@@ -145,6 +145,22 @@ fn without_a_sandbox_an_agent_needs_full_trust() {
     assert_eq!(scene.show(&scene.run(json!({})), "sum.txt"), "fixed");
 }
 
+#[test]
+fn the_code_of_untrusted_work_is_confined_in_its_check_too() {
+    let scene = scene(muster(), json!([[fix()]]));
+    let request = |trust: &str, sandbox: Option<&str>| {
+        let check = "! touch ~/escaped";
+        json!({"agent": "boxed", "trust": trust, "sandbox": sandbox, "check": check})
+    };
+    let ending = |request| {
+        let evidence = &scene.run(request)["results"][0]["evidence"];
+        [&evidence["sandbox"], &evidence["checks"][0]["status"]].map(|it| text(it).to_owned())
+    };
+    assert_eq!(ending(request("standard", None)), ["bubblewrap", "passed"]);
+    assert_eq!(ending(request("standard", Some("off"))), ["none", "failed"]);
+    refused(scene.request(request("safe", Some("off"))), "invalid_request", "always");
+}
+
 fn opencode_edits_and_resumes(level: &'static str) {
     offline(async |world| {
         let outside = world.home().join("outside");
