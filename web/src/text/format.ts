@@ -3,8 +3,8 @@
 /** By hand, since the first use of `Intl` takes longer than a frame. */
 export const formatCount = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
-export const plural = (count: number, noun: string) =>
-  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count: number, noun: string, nouns = `${noun}s`) =>
+  `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 
 export const capitalized = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
 

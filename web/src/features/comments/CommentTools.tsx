@@ -6,13 +6,14 @@ import { useState } from "react";
 import { reviews } from "@/api/reviews";
 import type { Run, Spot } from "@/api/schema.gen";
 import { useCommands } from "@/features/commands/commands";
+import { useReader } from "@/features/review/reader";
 import { plural } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { copyText } from "@/ui/Copy";
 import { toast, toastFailure } from "@/ui/Toasts";
 import { CommentsDialog } from "./CommentsDialog";
 import type { Comments } from "./comments";
-import { SendDialog } from "./SendDialog";
+import { lastUnsent, SendDialog } from "./SendDialog";
 
 interface Props {
   comments: Comments;
@@ -26,7 +27,10 @@ export function CommentTools({ comments, run, onVisit }: Props) {
   const [dialog, setDialog] = useState<"list" | "send">();
   const close = () => setDialog(undefined);
   const open = all.filter(({ resolved }) => !resolved);
-  const unsent = open.filter(({ remarks }) => remarks.some(({ sentAt }) => !sentAt));
+  const unsent = open.filter(lastUnsent);
+  const { review, cannotSend } = useReader(reading.reviewId);
+  // An agent is called in a conversation, which a folder and an agent's own page do not have.
+  const sendable = Boolean(run || (review?.agentId && review.channelId));
 
   const copy = useMutation({
     mutationFn: async () => {
@@ -36,13 +40,14 @@ export function CommentTools({ comments, run, onVisit }: Props) {
     },
     onError: toastFailure,
   });
-  const handOn = run
-    ? { label: "Send to agent", icon: Send, perform: () => setDialog("send") }
-    : { label: "Copy as prompt", icon: ClipboardCopy, perform: () => copy.mutate() };
+  const copying = { label: "Copy as prompt", icon: ClipboardCopy, perform: () => copy.mutate() };
+  const sending = { label: "Send to agent", icon: Send, perform: () => setDialog("send") };
+  const handOn = sendable ? sending : copying;
 
   useCommands([
     { label: "List all comments", icon: MessageSquare, perform: () => setDialog("list") },
-    unsent.length > 0 && handOn,
+    unsent.length > 0 && sendable && !cannotSend && sending,
+    unsent.length > 0 && copying,
   ]);
 
   const tally = [
@@ -61,9 +66,10 @@ export function CommentTools({ comments, run, onVisit }: Props) {
       </Button>
       {unsent.length > 0 && (
         <Button
-          variant={run ? "primary" : "plain"}
+          variant={sendable ? "primary" : "plain"}
           icon={handOn.icon}
           collapses
+          blocked={sendable && cannotSend}
           busy={copy.isPending}
           onClick={handOn.perform}
         >
@@ -73,7 +79,7 @@ export function CommentTools({ comments, run, onVisit }: Props) {
       {dialog === "list" && (
         <CommentsDialog comments={comments} onVisit={onVisit} onClose={close} />
       )}
-      {dialog === "send" && run && (
+      {dialog === "send" && (
         <SendDialog comments={comments} unsent={unsent} run={run} onClose={close} />
       )}
     </div>

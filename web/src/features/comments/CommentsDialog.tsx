@@ -57,7 +57,9 @@ export function CommentsDialog({ comments, onVisit, onClose }: Props) {
       {!query.data && <Awaiting query={query} />}
       {query.data && entries.length === 0 && (
         <Empty icon={MessageSquare} title="No comments yet">
-          Press the button beside a line, or C, to write one.
+          {comments.begin
+            ? "Press the button beside a line, or C, to write one."
+            : "Writing one takes the reviewer role."}
         </Empty>
       )}
     </Dialog>

@@ -1,9 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Send } from "lucide-react";
-import { rememberRun, reread } from "@/api/queries";
+import { agentsQuery, rememberRun, reread } from "@/api/queries";
 import { reviews } from "@/api/reviews";
 import type { Comment, Run } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
+import { useMemberName } from "@/features/people/team";
+import { useReader } from "@/features/review/reader";
 import { isActive } from "@/features/run/looks";
 import { plural } from "@/text/format";
 import { Button } from "@/ui/Button";
@@ -15,37 +17,56 @@ import { addressOf } from "./CommentsDialog";
 import { type Comments, spotOf } from "./comments";
 import styles from "./comments.module.css";
 
+/** What people have said in a comment that the agent has not had. */
+export const lastUnsent = ({ remarks }: Comment) =>
+  remarks.findLast(({ sentAt, agentId }) => !sentAt && !agentId);
+
 interface Props {
   comments: Comments;
   unsent: Comment[];
-  run: Run;
+  run: Run | undefined;
   onClose: () => void;
 }
 
 export function SendDialog({ comments: { reading, watch, drafts }, unsent, run, onClose }: Props) {
   const [note, setNote] = useStored(`comments-note:${reading.reviewId}`, "");
-  const agent = run.agents[0]?.name ?? "the agent";
+  const { review } = useReader(reading.reviewId);
+  const agentId = run?.agents[0]?.id ?? review?.agentId;
+  const source = useQuery(agentsQuery).data?.find(({ id }) => id === agentId);
+  const agent = run?.agents[0]?.name ?? source?.name ?? "the agent";
+  const owner = useMemberName()(source?.ownerId);
   const count = plural(unsent.length, "comment");
 
   const send = useMutation({
     mutationFn: async () => {
       const commentIds = unsent.map(({ id }) => id);
-      rememberRun(await watch(reviews.send(reading, { commentIds, note: note.trim() || null })));
+      const sent = await watch(reviews.send(reading, { commentIds, note: note.trim() || null }));
+      if (sent.run) rememberRun(sent.run);
       setNote("");
-      toast(`Sent ${count} to ${agent}.`);
+      toast(
+        sent.message
+          ? `Posted ${count} for ${agent} in the conversation.`
+          : `Sent ${count} to ${agent}.`,
+      );
       onClose();
       await reread(["comments", reading.reviewId]);
     },
   });
 
+  function outlook() {
+    const posted = `They are posted in the conversation, as a mention of ${agent}.`;
+    if (review?.owned === false)
+      return `${posted} Without a grant on its machine, it waits for ${owner} to allow that.`;
+    if (!run) return posted;
+    return isActive(run)
+      ? "It is working now, and reads them as soon as it can."
+      : "It goes on in the same session, and its edits appear here.";
+  }
+
   return (
     <Dialog
       title={`Send ${count} to ${agent}`}
-      description={
-        isActive(run)
-          ? "It is working now, and reads them as soon as it can."
-          : "It goes on in the same session, and its edits appear here."
-      }
+      description={outlook()}
       onClose={onClose}
       onSubmit={send.mutate}
       actions={
@@ -64,7 +85,7 @@ export function SendDialog({ comments: { reading, watch, drafts }, unsent, run, 
         {unsent.map((comment) => (
           <li key={comment.id}>
             <code className="muted">{addressOf(spotOf(comment) ?? comment.anchor.spot)}</code>
-            <p className="truncate">{comment.remarks.findLast(({ sentAt }) => !sentAt)?.text}</p>
+            <p className="truncate">{lastUnsent(comment)?.text}</p>
           </li>
         ))}
       </ul>

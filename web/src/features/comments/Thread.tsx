@@ -1,12 +1,13 @@
 // A comment and its replies.
 
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { Check, ChevronRight, CircleCheck, Pencil, Reply, Trash2, Undo2 } from "lucide-react";
+import { useMutation } from "@tanstack/react-query";
+import { Bot, Check, ChevronRight, CircleCheck, Pencil, Reply, Trash2, Undo2 } from "lucide-react";
 import { useState } from "react";
-import { meQuery, reread } from "@/api/queries";
+import { reread, useMe } from "@/api/queries";
 import { reviews } from "@/api/reviews";
 import type { Comment, Remark } from "@/api/schema.gen";
 import { useStored } from "@/browser/stored";
+import { useReader } from "@/features/review/reader";
 import { formatMoment } from "@/text/format";
 import { Button } from "@/ui/Button";
 import { ConfirmDialog } from "@/ui/ConfirmDialog";
@@ -50,25 +51,28 @@ function useEditor(storageKey: string) {
 }
 
 function Said({ reviewId, comment, remark, onLeave }: Props & { remark: Remark }) {
-  const own = useQuery({ ...meQuery, refetchOnMount: false }).data?.memberId === remark.authorId;
+  const own = useMe().memberId === remark.authorId && !remark.agentId;
+  const { cannotComment } = useReader(reviewId);
   const editor = useEditor(`comment-edit:${remark.id}`);
   const [deleting, setDeleting] = useState(false);
   const first = remark.id === comment.id;
   const what = first ? "comment" : "reply";
   const notes = [
+    remark.agentId && "agent",
     formatMoment(remark.createdAt),
     first &&
       `on ${linesIn(comment.place?.state === "current" ? comment.place.spot : comment.anchor.spot)}`,
     remark.editedAt && "edited",
-    remark.sentAt && "sent to the agent",
+    !remark.agentId && remark.sentAt && "sent to the agent",
   ];
 
   return (
     <div className={styles.remark}>
       <div className={styles.byline}>
+        {remark.agentId && <StatusIcon look={{ icon: Bot, tone: "accent" }} />}
         <strong>{own ? "You" : remark.author}</strong>
         <span className="grow truncate muted">{notes.filter(Boolean).join(" · ")}</span>
-        {own && !editor.isOpen && (
+        {own && !cannotComment && !editor.isOpen && (
           <>
             <Button
               variant="quiet"
@@ -121,6 +125,7 @@ export function Thread(props: Props) {
   const { reviewId, comment, onLeave } = props;
   const { id, resolved, remarks, place, anchor } = comment;
   const [unfolded, setUnfolded] = useState(false);
+  const { cannotComment } = useReader(reviewId);
   const reply = useEditor(`comment-reply:${id}`);
   const resolve = useMutation({
     mutationFn: (resolved: boolean) =>
@@ -168,12 +173,18 @@ export function Thread(props: Props) {
             />
           ) : (
             <div className={styles.actions}>
-              <Button variant="quiet" icon={Reply} onClick={() => reply.open()}>
+              <Button
+                variant="quiet"
+                icon={Reply}
+                blocked={cannotComment}
+                onClick={() => reply.open()}
+              >
                 Reply
               </Button>
               <Button
                 variant="quiet"
                 icon={resolved ? Undo2 : Check}
+                blocked={cannotComment}
                 busy={resolve.isPending}
                 onClick={() => resolve.mutate(!resolved)}
               >

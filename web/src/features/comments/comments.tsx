@@ -7,6 +7,7 @@ import { type Reading, reviews } from "@/api/reviews";
 import type { Comment, NewComment, Spot } from "@/api/schema.gen";
 import type { DiffHandle, Inset } from "@/features/diff/types";
 import type { Watch } from "@/features/review/live";
+import { useReader } from "@/features/review/reader";
 import styles from "./comments.module.css";
 import { DraftForm } from "./DraftForm";
 import { type PlacedDraft, type Surface, useDrafts } from "./drafts";
@@ -25,6 +26,7 @@ export const spotOf = ({ place }: Comment) =>
 export function useComments({ reading, view, watch, ...surface }: Props) {
   const { reviewId, fingerprint } = reading;
   const { drafts, begin, discard } = useDrafts(reviewId, fingerprint, surface);
+  const { cannotComment } = useReader(reviewId);
   const [focused, setFocused] = useState<string>();
   const query = useQuery({
     queryKey: ["comments", reviewId, reading],
@@ -74,8 +76,11 @@ export function useComments({ reading, view, watch, ...surface }: Props) {
     insets,
     /** Open comments by path. */
     counts,
-    begin: (spot: Spot, excerpt: string) =>
-      setFocused(begin(spot, excerpt, view.current?.textOf(spot.path, spot.side))),
+    /** Absent for a reader who may not comment. */
+    begin: cannotComment
+      ? undefined
+      : (spot: Spot, excerpt: string) =>
+          setFocused(begin(spot, excerpt, view.current?.textOf(spot.path, spot.side))),
   };
 }
 

@@ -19,10 +19,12 @@ import { useFind } from "@/features/review/find";
 import { useLineKeys } from "@/features/review/keys";
 import { useLive, type Watch } from "@/features/review/live";
 import { ReadNotices } from "@/features/review/Notices";
+import { Omitted } from "@/features/review/Omitted";
 import { Polling } from "@/features/review/Summary";
 import summary from "@/features/review/Summary.module.css";
 import { type ReviewState, useLatestState } from "@/features/review/state";
 import { useCurrentPath, useSteering } from "@/features/review/steering";
+import { Unreadable } from "@/features/review/Unreadable";
 import { ViewMenu } from "@/features/review/ViewMenu";
 import { plural } from "@/text/format";
 import { Awaiting, Empty } from "@/ui/Placeholder";
@@ -39,11 +41,12 @@ interface Props extends ReturnType<typeof useSteering> {
   state: ReviewState;
   latest: ReturnType<typeof useLatestState>;
   watch: Watch;
+  onLeave: () => void;
 }
 
-function Files({ state, latest, watch, steering, settings, look, destination }: Props) {
+function Files({ state, latest, watch, steering, settings, look, destination, onLeave }: Props) {
   const { reviewId, fingerprint } = state.reading;
-  const { totals, polling } = state.snapshot;
+  const { totals, polling, omitted } = state.snapshot;
   const view = useRef<DiffHandle>(null);
   const path = useCurrentPath(steering);
   const file = useQuery({
@@ -81,9 +84,7 @@ function Files({ state, latest, watch, steering, settings, look, destination }: 
     steering,
     reveal: (place) => view.current?.reveal(place),
   });
-  useLineKeys(view, () =>
-    finder.isOpen ? finder.close() : steering.change({ fullscreen: undefined }),
-  );
+  useLineKeys(view, () => (finder.isOpen ? finder.close() : onLeave()));
 
   const drawer = useFilesDrawer((close) => (
     <DirectoryTree
@@ -102,6 +103,7 @@ function Files({ state, latest, watch, steering, settings, look, destination }: 
       {drawer.button}
       <p className={summary.totals}>
         <span>{plural(totals.files, "file")}</span>
+        <Omitted count={omitted} />
         {polling ? <Polling /> : <span>{latest.error ? "Stale" : "Live"}</span>}
       </p>
       {file.data && (
@@ -152,16 +154,17 @@ function Files({ state, latest, watch, steering, settings, look, destination }: 
   );
 }
 
-export function Directory({ reviewId }: { reviewId: string }) {
+export function Directory({ reviewId, onLeave }: { reviewId: string; onLeave?: () => void }) {
   const steered = useSteering();
+  const leave = () => steered.steering.leave(onLeave);
   const latest = useLatestState({ reviewId, comparison: {} });
   const { state, watch } = useLive(latest, false);
   return (
     <Frame settings={steered.settings}>
       {state ? (
-        <Files {...steered} state={state} latest={latest} watch={watch} />
+        <Files {...steered} state={state} latest={latest} watch={watch} onLeave={leave} />
       ) : (
-        <Awaiting query={latest} />
+        <Unreadable latest={latest} onLeave={leave} />
       )}
     </Frame>
   );

@@ -13,6 +13,7 @@ import { FailureNotice } from "@/ui/Notice";
 import { Suggest } from "@/ui/Suggest";
 import type { Settings } from "./address";
 import styles from "./CompareDialog.module.css";
+import { useReader } from "./reader";
 
 type Choice = Partial<Pick<Settings, "baseRef" | "headRef" | "comparisonMode" | "commit" | "turn">>;
 
@@ -91,6 +92,7 @@ interface Props {
 }
 
 export function CompareDialog({ reviewId, snapshot, settings, onCompare, onClose }: Props) {
+  const guest = useReader(reviewId).review?.owned === false;
   const oneStep = Boolean(settings.commit || settings.turn);
   const named: Choice = settings.turn ? {} : settings;
   const shown = oneStep ? undefined : snapshot;
@@ -125,6 +127,9 @@ export function CompareDialog({ reviewId, snapshot, settings, onCompare, onClose
   return (
     <Dialog
       title="Compare"
+      description={
+        guest && "You can compare this review's base and head, and the commits that lead to them."
+      }
       onClose={onClose}
       onSubmit={submit}
       actions={

@@ -1,20 +1,19 @@
-// The page that `muster review` opens.
+// A review on a page of its own: a folder that `muster review` opens, or a review context.
 
 import { useQuery } from "@tanstack/react-query";
 import { Navigate, useParams } from "@tanstack/react-router";
-import { failedWith } from "@/api/client";
 import { reviewQuery } from "@/api/queries";
-import type { Review as Reviewed } from "@/api/schema.gen";
-import { NotFound } from "@/app/DeadEnds";
+import type { Review } from "@/api/schema.gen";
+import { Missing } from "@/app/DeadEnds";
 import { useTitle } from "@/browser/title";
-import { Directory } from "@/features/directory/Directory";
 import { CopyButton } from "@/ui/Copy";
 import { PageBar } from "@/ui/Page";
-import { Awaiting } from "@/ui/Placeholder";
+import { AnyReview } from "./AnyReview";
 import styles from "./FolderPage.module.css";
-import { Review } from "./Review";
+import { Whereabouts } from "./Whereabouts";
 
-function Folder({ review: { id, name, path, kind } }: { review: Reviewed }) {
+function Folder({ review }: { review: Review }) {
+  const { id, name, path } = review;
   useTitle(`Review: ${name}`);
   return (
     <>
@@ -22,8 +21,9 @@ function Folder({ review: { id, name, path, kind } }: { review: Reviewed }) {
         <h1 className={styles.name}>{name}</h1>
         <span className={styles.path}>{path}</span>
         {path && <CopyButton text={path} label="Copy the folder's path" />}
+        <Whereabouts review={review} />
       </PageBar>
-      {kind === "directory" ? <Directory reviewId={id} /> : <Review reviewId={id} />}
+      <AnyReview reviewId={id} />
     </>
   );
 }
@@ -34,12 +34,5 @@ export function FolderPage() {
   const runId = review.data?.runId;
   if (runId) return <Navigate to="/runs/$runId/review" params={{ runId }} search replace />;
   if (review.data) return <Folder review={review.data} />;
-  if (failedWith(review.error, "not_found") || failedWith(review.error, "invalid_request"))
-    return <NotFound what="review" />;
-  return (
-    <>
-      <PageBar />
-      <Awaiting query={review} />
-    </>
-  );
+  return <Missing what="review" query={review} />;
 }

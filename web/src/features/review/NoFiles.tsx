@@ -1,6 +1,6 @@
 // Why there is nothing to read, and what to do about it.
 
-import { CircleCheck, FileDiff, ListFilter } from "lucide-react";
+import { CircleCheck, EyeOff, FileDiff, ListFilter } from "lucide-react";
 import type { Run, Scope } from "@/api/schema.gen";
 import { isActive } from "@/features/run/looks";
 import { plural, shortRef } from "@/text/format";
@@ -8,6 +8,7 @@ import { Button } from "@/ui/Button";
 import { Empty } from "@/ui/Placeholder";
 import { Sentence } from "@/ui/Sentence";
 import type { Settings } from "./address";
+import { WHY_OMITTED } from "./Omitted";
 import type { ReviewState } from "./state";
 import type { Steering } from "./steering";
 
@@ -50,6 +51,13 @@ export function NoFiles({ state, viewed, steering, run }: Props) {
     return (
       <Empty icon={CircleCheck} title="Nothing new since you looked" action={whole}>
         You have viewed every file as it is now. Further edits will appear here.
+      </Empty>
+    );
+  }
+  if (snapshot.omitted) {
+    return (
+      <Empty icon={EyeOff} title="Every changed file was left out">
+        {WHY_OMITTED}
       </Empty>
     );
   }

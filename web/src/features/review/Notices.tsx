@@ -6,6 +6,7 @@ import { Button } from "@/ui/Button";
 import { FailureNotice, Notice } from "@/ui/Notice";
 import { Sentence } from "@/ui/Sentence";
 import type { Live } from "./live";
+import { outageOf } from "./state";
 
 interface Read {
   error: Error | null;
@@ -26,10 +27,14 @@ export function ReadNotices({ latest: { error, refetch }, reads }: Props) {
         Retry
       </Button>
     );
+    const outage = outageOf(error);
+    const title = outage
+      ? `${outage}, so this view is stale`
+      : "This view is stale: it could not be read again";
     return (
-      <Notice tone="warn" title="This view is stale: it could not be read again" action={retry}>
+      <Notice tone="warn" title={title} action={retry}>
         <p>
-          <Sentence text={error.message} />
+          <Sentence text={outage ? "It catches up by itself. Your drafts stay." : error.message} />
         </p>
       </Notice>
     );

@@ -1,12 +1,10 @@
 // The review of a repository or of a run's result: what is compared, and then the change itself.
 
-import { Undo2, X } from "lucide-react";
+import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Run } from "@/api/schema.gen";
-import { useCommands } from "@/features/commands/commands";
+import type { ReviewSnapshot, Run } from "@/api/schema.gen";
 import { isWorking } from "@/features/run/looks";
 import { Button } from "@/ui/Button";
-import { Awaiting } from "@/ui/Placeholder";
 import { comparisonOf, DEFAULT_COMPARISON, namesRefs } from "./address";
 import { Bar } from "./Bar";
 import { Change } from "./Change";
@@ -14,6 +12,7 @@ import { Frame } from "./Frame";
 import { useLive } from "./live";
 import { useLatestState } from "./state";
 import { useSteering } from "./steering";
+import { Unreadable } from "./Unreadable";
 
 interface Props {
   reviewId: string;
@@ -23,9 +22,13 @@ interface Props {
   facts?: ReactNode;
   /** What Escape does once there is nothing left in the review to close. */
   onLeave?: () => void;
+  /** Shown in place of the failure, where having no repository is no fault. */
+  notGit?: ReactNode;
+  /** Stands under the diff, and is told the state on screen. */
+  footer?: (snapshot: ReviewSnapshot) => ReactNode;
 }
 
-export function Review({ reviewId, run, facts, onLeave }: Props) {
+export function Review({ reviewId, run, facts, onLeave, notGit, footer }: Props) {
   const steered = useSteering();
   const { steering, settings, look } = steered;
   const comparison = comparisonOf(settings);
@@ -40,11 +43,7 @@ export function Review({ reviewId, run, facts, onLeave }: Props) {
   const live = useLive(latest, Boolean(settings.paused));
   const { state } = live;
 
-  const leave = () =>
-    settings.fullscreen ? steering.change({ fullscreen: undefined }) : onLeave?.();
-  useCommands([
-    !state && { label: "Leave", icon: X, keys: "Escape", unlisted: true, perform: leave },
-  ]);
+  const leave = () => steering.leave(onLeave);
 
   const reset = (settings.scope || namesRefs(comparison)) && (
     <Button icon={Undo2} onClick={() => steering.change(DEFAULT_COMPARISON)}>
@@ -75,8 +74,9 @@ export function Review({ reviewId, run, facts, onLeave }: Props) {
           onLeave={leave}
         />
       ) : (
-        <Awaiting query={latest} action={reset} />
+        <Unreadable latest={latest} action={reset} notGit={notGit} onLeave={leave} />
       )}
+      {state && footer?.(state.snapshot)}
     </Frame>
   );
 }

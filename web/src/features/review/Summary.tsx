@@ -10,6 +10,7 @@ import { LineCounts } from "@/ui/LineCounts";
 import { Select } from "@/ui/Select";
 import { isUncommitted } from "./Bar";
 import type { Live } from "./live";
+import { Omitted } from "./Omitted";
 import styles from "./Summary.module.css";
 import type { ReviewState } from "./state";
 import type { Steering } from "./steering";
@@ -58,6 +59,7 @@ export function Summary({ state: { snapshot, reading }, viewed, live, steering, 
         <span>
           {plural(totals.files, "file")} <LineCounts {...totals} />
         </span>
+        <Omitted count={snapshot.omitted} />
         {reading.sinceViewed && (
           <span>
             {viewed > 0

@@ -30,12 +30,21 @@ const commandsOn =
     perform: () => view.current && act(view.current),
   });
 
+export function useLeaveKey(leave: (() => unknown) | undefined) {
+  useCommands([
+    leave && { label: "Leave", icon: X, keys: "Escape", unlisted: true, perform: leave },
+  ]);
+}
+
 /** For any text with a cursor. Escape drops a range of lines before it calls `leave`. */
 export function useLineKeys(view: View, leave: () => void) {
-  // The page itself never scrolls, so while nothing has the focus these keys are the diff's.
+  // The page itself never scrolls, so these keys are the diff's while only its frame has the focus.
   useEffect(() => {
     const press = ({ key, target }: KeyboardEvent) =>
-      target === document.body && SCROLLING_KEY.test(key) && view.current?.focus();
+      SCROLLING_KEY.test(key) &&
+      target instanceof Element &&
+      target.querySelector("[data-diff-scroller]") &&
+      view.current?.focus();
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);
   }, [view]);
@@ -47,14 +56,8 @@ export function useLineKeys(view: View, leave: () => void) {
     command("Select down a line", ArrowDown, "Shift+j", (diff) => diff.moveLine(1, true)),
     command("Select up a line", ArrowUp, "Shift+k", (diff) => diff.moveLine(-1, true)),
     command("Comment", MessageSquarePlus, "c", (diff) => diff.comment()),
-    {
-      label: "Leave",
-      icon: X,
-      keys: "Escape",
-      unlisted: true,
-      perform: () => view.current?.clearRange() || leave(),
-    },
   ]);
+  useLeaveKey(() => view.current?.clearRange() || leave());
 }
 
 interface Actions {

@@ -1,7 +1,8 @@
 // The latest state of a review. A state is read whole, so its parts always belong together.
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
+import { failedWith } from "@/api/client";
 import { queryClient, UNTIL_ANNOUNCED, useRereadOn } from "@/api/queries";
 import { type Comparison, type Reading, reviews } from "@/api/reviews";
 import type { ReviewView, Scope } from "@/api/schema.gen";
@@ -9,7 +10,7 @@ import { searchOf } from "@/text/search";
 import { type Opened, rowsWanted } from "./early";
 
 /** Reading keeps the machine's watch alive, and makes up for a lost event. */
-const REREAD_MS = 10_000;
+export const REREAD_MS = 10_000;
 const RETRY_MS = 400;
 
 export interface ReviewState extends Omit<ReviewView, "nextCursor"> {
@@ -28,6 +29,12 @@ async function complete(key: string, asked: Reading, view: ReviewView): Promise<
     nextCursor = page.nextCursor;
   }
   return { ...view, key, reading, files };
+}
+
+/** Says why the machine cannot be read, if that is what failed. Reading goes on until it can. */
+export function outageOf(error: Error | null) {
+  if (failedWith(error, "machine_offline")) return "The machine is offline";
+  return failedWith(error, "machine_timeout") ? "The machine did not answer in time" : undefined;
 }
 
 let adopted: ReviewState | undefined;
@@ -82,10 +89,15 @@ export function useLatestState({ reviewId, comparison, defaultScope, revision, p
     adopted = undefined;
   }, []);
 
-  const { data, error, refetch, isPlaceholderData, errorUpdateCount } = query;
+  const { data, refetch, isFetching, isPlaceholderData, errorUpdateCount } = query;
+  // A query forgets its error while it tries again, and an outage would then blink.
+  const [outage, setOutage] = useState<Error | null>(null);
+  const ended = outageOf(query.error) ? query.error : null;
+  if (!isFetching && outage !== ended) setOutage(ended);
+  const error = query.error ?? outage;
   useRereadOn(`${defaultScope} ${revision}`, queryKey);
 
   // Another comparison may stand in while this one loads, but not once this one has failed.
   const state = isPlaceholderData && errorUpdateCount > 0 ? undefined : data;
-  return { state, error, refetch, switching: isPlaceholderData };
+  return { state, error, refetch, reading: isFetching, switching: isPlaceholderData };
 }

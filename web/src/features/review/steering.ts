@@ -59,6 +59,12 @@ export class Steering {
       this.place = place;
     });
 
+  /** Leaves fullscreen first, and the review only from there. */
+  leave(onLeave: (() => void) | undefined) {
+    if (this.settings.fullscreen) this.change({ fullscreen: undefined });
+    else onLeave?.();
+  }
+
   /** Follows Back, Forward and links until the answer is called. */
   follow() {
     const stop = this.history.subscribe(({ location: { pathname, search } }) => {
