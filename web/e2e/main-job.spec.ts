@@ -17,7 +17,9 @@ test("a task goes from the composer to a merge", async ({
   await visit("/");
   await page.getByRole("textbox", { name: "Task" }).fill("Fix rounding in invoices");
   await expect(
-    page.getByText("scripted works on a new branch from main, then node --test decides."),
+    page.getByText(
+      "scripted works on a new branch from main, then node --test decides, in a sandbox.",
+    ),
   ).toBeVisible();
   await expect(page.getByText(/^scripted runs in a \w+ sandbox/)).toBeVisible();
   await audit(page, "composer");

@@ -19,7 +19,7 @@ import { FailureNotice } from "@/ui/Notice";
 import { PageBar, PageColumn } from "@/ui/Page";
 import { Select } from "@/ui/Select";
 import styles from "./Composer.module.css";
-import { afterStart, type Draft, NO_DRAFT, planOf, requestOf } from "./draft";
+import { afterStart, type Draft, NO_DRAFT, planOf, requestOf, trustOf } from "./draft";
 import { AgentNotice, Forecast, RepositoryProblem } from "./Forecast";
 import { Options } from "./Options";
 import { RepositoryBar } from "./RepositoryBar";
@@ -81,8 +81,9 @@ export function Composer({
   const details = atBase.data ?? checkout.data;
   const problem = atBase.error ?? atBase.data?.problem;
   const ceiling = useQuery(settingsQuery(repository.machineId)).data?.trustCeiling ?? "full";
-  const plan = planOf(draft, details, ceiling);
-  const agent = chooseAgent(agents, draft.agent, plan.trust);
+  const trust = trustOf(draft, details, ceiling);
+  const agent = chooseAgent(agents, draft.agent, trust);
+  const plan = planOf(draft, details, trust, agent?.health.sandbox);
 
   const start = useMutation({
     mutationFn: (agentId: string) => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { ProviderStatus, RepositoryDetails } from "@/api/schema.gen";
 import { chooseAgent } from "@/features/agents/choice";
-import { type Draft, planOf, requestOf } from "./draft";
+import { type Draft, planOf, requestOf, trustOf } from "./draft";
 
 const DETAILS: RepositoryDetails = {
   path: "/code/billing",
@@ -23,7 +23,8 @@ const DETAILS: RepositoryDetails = {
   limits: {},
 };
 
-const request = (draft: Draft) => requestOf(draft, planOf(draft, DETAILS, "full"), "agt_a");
+const request = (draft: Draft) =>
+  requestOf(draft, planOf(draft, DETAILS, trustOf(draft, DETAILS, "full")), "agt_a");
 
 test("an untouched draft leaves the commands and the base to the repository", () => {
   expect(request({ task: " Fix it\n" })).toEqual({
@@ -55,7 +56,14 @@ test("uncommitted changes come only from the checked-out branch", () => {
 });
 
 test("trust never passes the ceiling", () => {
-  expect(planOf({ trust: "full" }, DETAILS, "safe").trust).toBe("safe");
+  expect(trustOf({ trust: "full" }, DETAILS, "safe")).toBe("safe");
+});
+
+test("untrusted work is checked in the sandbox", () => {
+  expect(planOf({}, DETAILS, "safe").sandbox).toBe("on");
+  expect(planOf({}, DETAILS, "standard", "landlock").sandbox).toBe("on");
+  expect(planOf({ sandbox: "off" }, DETAILS, "standard", "landlock").sandbox).toBe("off");
+  expect(planOf({}, DETAILS, "full", "landlock").sandbox).toBe("off");
 });
 
 test("a model chosen for one agent is not sent for another", () => {

@@ -7,6 +7,7 @@ import type {
   CheckSandbox,
   NewRun,
   RepositoryDetails,
+  SandboxLevel,
   Trust,
 } from "@/api/schema.gen";
 import { exceeds } from "@/features/agents/trust";
@@ -61,21 +62,34 @@ function profileOf({ profile, check }: Draft, details: RepositoryDetails | undef
   return named(profile) ?? named(details?.profile) ?? named("standard");
 }
 
-export function planOf(draft: Draft, details: RepositoryDetails | undefined, ceiling: Trust) {
+export function trustOf(draft: Draft, details: RepositoryDetails | undefined, ceiling: Trust) {
+  const trust = draft.trust ?? details?.trust ?? "standard";
+  return exceeds(trust, ceiling) ? ceiling : trust;
+}
+
+export function planOf(
+  draft: Draft,
+  details: RepositoryDetails | undefined,
+  trust: Trust,
+  agentSandbox: SandboxLevel = "none",
+) {
   const base = draft.base?.trim() || details?.currentBranch || undefined;
   const fromCheckout = base === (details?.currentBranch ?? undefined);
   const mayIncludeUncommitted = fromCheckout && Boolean(details?.uncommittedFiles);
-  const trust = draft.trust ?? details?.trust ?? "standard";
+  const isUntrusted = trust === "safe" || (trust !== "full" && agentSandbox !== "none");
+  const configured = details?.sandbox ?? "off";
+  const askedSandbox = draft.sandbox ?? (isUntrusted && configured === "off" ? "on" : undefined);
   const profile = profileOf(draft, details);
   const check = draft.check?.trim();
   return {
     base,
     mayIncludeUncommitted,
     uncommitted: mayIncludeUncommitted && Boolean(draft.uncommitted),
-    trust: exceeds(trust, ceiling) ? ceiling : trust,
+    trust,
     profile,
     checks: check === undefined ? (profile?.commands ?? []) : [check].filter(Boolean),
-    sandbox: draft.sandbox ?? details?.sandbox ?? "off",
+    askedSandbox,
+    sandbox: askedSandbox ?? configured,
     setup: (draft.setup ?? details?.setup?.command ?? "").trim(),
   };
 }
@@ -90,7 +104,7 @@ export function choiceOf(draft: Draft, plan: Plan): CheckChoice {
     check: draft.check?.trim(),
     setup: ownCommands ? plan.setup : undefined,
     profile: draft.profile && plan.profile?.name,
-    sandbox: draft.sandbox,
+    sandbox: plan.askedSandbox,
   };
 }
 
