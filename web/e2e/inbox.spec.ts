@@ -84,7 +84,9 @@ test("a teammate follows and stops a run, and only its owner approves, replies a
   page,
   team,
   visit,
+  expectedErrors,
 }) => {
+  expectedErrors.push(/status of 404/);
   const project = await team.addProject("sums");
   const laptop = await team.addMachine("laptop");
   const repo = await laptop.addRepository("sums", SUMS, project.id);

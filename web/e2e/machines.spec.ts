@@ -65,6 +65,9 @@ test("a teammate links a machine, works on it in a shared project, and grants an
   await laptop.addAgent({ turns: [[{ say: "Nothing to do." }]] });
   await page.getByRole("link", { name: "New run", exact: true }).click();
   await button(page, "Choose a repository").click();
+  await button(page, laptop.code).click();
+  await button(page, "Parent folder").click();
+  await button(page, laptop.code).click();
   await button(page, "sums Repository").click();
   await button(page, "Add repository").click();
   await page.getByRole("textbox", { name: "Task" }).fill("Look around");
@@ -86,6 +89,7 @@ test("a teammate links a machine, works on it in a shared project, and grants an
   await audit(page, "composer-offline");
   await button(page, "Add a repository").click();
   await expect(page.getByRole("combobox", { name: "Machine" })).toHaveText("spare");
+  await button(page, spare.code).click();
   await button(page, "notes Repository").click();
   await audit(page, "picker-machines");
   await button(page, "Add repository").click();
@@ -97,6 +101,12 @@ test("a teammate links a machine, works on it in a shared project, and grants an
   await choose(page, "Trust", /^Full/);
   await button(page, "Start").click();
   await expectStatus(page, "Done");
+
+  await runCommand(page, "laptop connect a session");
+  await button(page, "Connect a session").click();
+  await page.getByRole("textbox", { name: "Name" }).fill("terminal");
+  await button(page, "Add agent").click();
+  await expect(region(page, "Tokens")).toContainText("acts as terminal");
 
   await runCommand(page, "settings machines");
   await expect(row(page, "laptop")).toContainText(/Yours · Muster \d.*Online/);

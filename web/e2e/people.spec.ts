@@ -59,7 +59,7 @@ test("somebody working alone invites a teammate, changes their roles and removes
   await page.getByLabel("Name").fill("website");
   await button(page, "Create project").click();
   await choose(page, "Role of ada", /^Maintainer/);
-  await expect(row(page, "ada")).toContainText("Also invites people");
+  await expect(row(page, "ada")).toContainText("invites people");
   await button(region(page, "website"), "Add a person").click();
   await button(page, "Add").click();
   const adasSidebar = ada.getByRole("navigation", { name: "Sidebar" });
@@ -110,6 +110,8 @@ test("a password signs in to the page that was asked for, and revoking ends a se
   expectedErrors,
 }) => {
   expectedErrors.push(/status of 40[013]/, /WebSocket/);
+  // As on a hub that is reached over plain HTTP.
+  await page.addInitScript(() => Reflect.deleteProperty(Navigator.prototype, "clipboard"));
   await visit("/settings/account");
   await button(page, "Change name").click();
   await page.getByRole("textbox", { name: "Name" }).fill("grace");
@@ -138,9 +140,12 @@ test("a password signs in to the page that was asked for, and revoking ends a se
   await button(page, "New token").click();
   await page.getByRole("textbox", { name: "Name" }).fill("nightly");
   await button(page, "Create token").click();
-  const token = await dialog(page, "Copy it now").locator("code").first().innerText();
   await audit(page, "new-token");
+  await button(page, "Copy the token").click();
   await button(page, "Close").click();
+  await page.getByRole("searchbox").press("ControlOrMeta+v");
+  const token = await page.getByRole("searchbox").inputValue();
+  await page.getByRole("searchbox").clear();
   const me = () => muster.apiWith(token)<Me>("GET", "/api/v1/me");
   expect((await me()).name).toBe("grace");
   await expect(page.getByText(token)).toBeHidden();

@@ -118,8 +118,11 @@ function apply(change: Change) {
       for (const list of [change.projectId, "all"]) rereadSoon("tasks", list);
       rereadSoon("task");
       break;
-    case "reviews":
     case "projects":
+      // Each has a channel.
+      for (const name of ["projects", "channels"]) rereadSoon(name);
+      break;
+    case "reviews":
     case "inbox":
       rereadSoon(change.type);
       break;

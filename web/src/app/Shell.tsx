@@ -51,6 +51,7 @@ export function Shell() {
 
   useInboxWatch();
   useCommandKeys();
+  usePlaces(setLayer);
   useCommands([
     {
       label: "Command palette",
@@ -71,7 +72,6 @@ export function Shell() {
     { label: "Use the dark theme", icon: Moon, perform: () => setTheme("dark") },
     { label: "Use the system theme", icon: Monitor, perform: () => setTheme("system") },
   ]);
-  usePlaces(setLayer);
 
   const sidebar = (
     <LayerContext value={setLayer}>

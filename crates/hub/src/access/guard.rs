@@ -64,7 +64,14 @@ pub(crate) async fn guard(
         let mut response = answering.await;
         if let Some(caller) = caller.filter(|_| response.status().is_success()) {
             let audit = response.extensions_mut().remove();
-            record(&hub, &caller, (&rule, &method), subject, audit).await;
+            let is_stop = rule.action == Action::StopRun;
+            let recording = tokio::spawn(async move {
+                record(&hub, &caller, (&rule, &method), subject, audit).await;
+            });
+            // Stop never waits for the store.
+            if !is_stop {
+                recording.await.ok();
+            }
         }
         response
     };

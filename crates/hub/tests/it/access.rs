@@ -1,238 +1,23 @@
-//! Every route of the OpenAPI document, called by every kind of caller.
+//! Who is let in at all, and what only a machine's owner gets.
 
-use muster_protocol::{MachineSettings, ProjectId, Timestamp};
-use muster_store::{CredentialKind::Bearer, ProjectRole, WorkspaceRole};
+use muster_protocol::{ProjectRole, WorkspaceRole};
+use muster_store::CredentialKind::Bearer;
 use muster_testkit::{TestDatabase, on_both_databases};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     document::operations,
+    matrix::{Things, name},
     served::{Answer, Served, id, review_of},
 };
 
 on_both_databases!(
-    every_route_answers_each_caller_by_its_rule,
     other_hosts_and_origins_are_refused_on_every_route,
     only_the_owner_at_the_machine_allows_a_folder,
-    only_the_machines_owner_looks_beyond_a_reviews_commits,
+    the_machine_is_told_who_is_a_guest_on_every_read,
+    a_guest_is_not_told_where_anything_is,
     a_folders_review_does_not_exist_for_anybody_but_its_owner,
 );
-
-/// What a member with no role, a viewer and a maintainer get. None of them owns a machine.
-fn expected_for_members(operation: &str) -> [u16; 3] {
-    match operation {
-        "get_health"
-        | "get_me"
-        | "get_openapi"
-        | "create_sign_in_link"
-        | "create_token"
-        | "list_projects"
-        | "create_project"
-        | "list_machines"
-        | "list_agents"
-        | "list_reviews"
-        | "list_runs" => [200; 3],
-        "sign_in" => [303; 3],
-        "sign_out" => [204; 3],
-        "follow_events" => [101; 3],
-        "revoke_token" => [404; 3],
-        "add_repository" | "create_agent" | "start_run" | "choose_model" | "remove_agent"
-        | "list_folders" | "list_providers" | "list_models" | "get_settings" | "put_settings"
-        | "get_diagnosis" | "open_review" => [403; 3],
-        "get_run"
-        | "get_transcript"
-        | "get_review_snapshot"
-        | "get_review_fingerprint"
-        | "list_review_files"
-        | "get_review"
-        | "get_review_view"
-        | "get_review_version"
-        | "find_review_lines"
-        | "get_viewed_marks"
-        | "mark_viewed"
-        | "list_comments"
-        | "write_comment_prompt"
-        | "list_review_entries"
-        | "read_review_bytes"
-        | "get_review_file"
-        | "get_review_diff" => [404, 200, 200],
-        "remove_review" => [404; 3],
-        "stop_run" | "add_comment" | "add_reply" => [404, 403, 200],
-        "remove_repository" | "change_comment" | "delete_comment" => [404, 403, 204],
-        "get_repository_details"
-        | "find_paths"
-        | "relink_repository"
-        | "resume_run"
-        | "send_message"
-        | "answer_approval"
-        | "preview_merge"
-        | "merge_run"
-        | "resolve_conflicts"
-        | "get_review_choices"
-        | "send_comments"
-        | "archive_run"
-        | "unarchive_run" => [404, 403, 403],
-        other => panic!("say who may call {other}"),
-    }
-}
-
-fn valid_body(operation: &str) -> Value {
-    let name = muster_protocol::random_text(8);
-    match operation {
-        "create_token" | "create_project" => json!({ "name": name }),
-        "create_agent" => json!({ "name": name, "machineId": "mch_laptop" }),
-        "add_repository" => json!({ "path": "/code/shop", "machineId": "mch_laptop" }),
-        "relink_repository" => json!({ "path": "/code/shop" }),
-        "start_run" => json!({ "task": "Fix it", "repo": "/code/shop", "machineId": "mch_laptop" }),
-        "put_settings" => json!(MachineSettings::default()),
-        "send_message" | "add_reply" => json!({ "text": "Go on" }),
-        "open_review" => json!({ "path": "/code/notes", "machineId": "mch_laptop" }),
-        "mark_viewed" => json!({ "paths": ["a"], "viewed": true }),
-        "add_comment" => json!({ "path": "a", "text": "Why?" }),
-        "change_comment" => json!({ "resolved": true }),
-        "answer_approval" => json!({ "allow": true }),
-        _ => json!({}),
-    }
-}
-
-/// The owner's things, for a path to name.
-struct Things<'a> {
-    served: &'a Served,
-    run: Value,
-    folder: Value,
-    /// `{reviewId}` names the folder's review, and not the result's.
-    in_folder: bool,
-}
-
-impl<'a> Things<'a> {
-    async fn new(served: &'a Served) -> Self {
-        let folder = served.post("W/reviews", valid_body("open_review")).await.ok();
-        Self { served, run: served.start(json!({})).await.ok(), folder, in_folder: false }
-    }
-
-    fn project(&self) -> ProjectId {
-        self.run["projectId"].as_str().unwrap().parse().unwrap()
-    }
-
-    /// Whatever a route may remove is made afresh.
-    async fn value(&self, parameter: &str, operation: &str) -> String {
-        let review = if self.in_folder || operation == "remove_review" {
-            id(&self.folder)
-        } else {
-            self.run["results"][0]["reviewId"].as_str().unwrap()
-        };
-        let comments = format!("W/reviews/{review}/comments");
-        let make = async |path: &str, operation| {
-            id(&self.served.post(path, valid_body(operation)).await.ok()).to_owned()
-        };
-        match parameter {
-            "{workspaceId}" => self.served.hub.workspace_id().to_string(),
-            "{machineId}" => "mch_laptop".to_owned(),
-            "{provider}" => "claude".to_owned(),
-            "{approvalId}" => "apr_1".to_owned(),
-            "{runId}" => id(&self.run).to_owned(),
-            "{reviewId}" => review.to_owned(),
-            "{commentId}" => make(&comments, "add_comment").await,
-            "send" => {
-                make(&comments, "add_comment").await;
-                parameter.to_owned()
-            }
-            "{tokenId}" => make("W/tokens", "create_token").await,
-            "{agentId}" => make("W/agents", "create_agent").await,
-            "{repositoryId}" => make("W/repositories", "add_repository").await,
-            literal => literal.to_owned(),
-        }
-    }
-
-    async fn call(&self, route: &(String, String, Value), headers: &[(&str, &str)]) -> Answer {
-        let (method, template, operation) = route;
-        let mut parts = Vec::new();
-        for part in template.split('/') {
-            parts.push(self.value(part, name(route)).await);
-        }
-        let mut request =
-            self.served.anonymous(method, &format!("{}?path=a&text=a", parts.join("/")));
-        if operation["requestBody"].is_object() {
-            request = request.json(&valid_body(name(route)));
-        }
-        let upgrade = [
-            ("connection", "upgrade"),
-            ("upgrade", "websocket"),
-            ("sec-websocket-version", "13"),
-            ("sec-websocket-key", "AAAAAAAAAAAAAAAAAAAAAA=="),
-        ];
-        for (name, value) in
-            headers.iter().chain(upgrade.iter().filter(|_| template.ends_with("/events")))
-        {
-            request = request.header(*name, *value);
-        }
-        let answer = Answer::to(request).await;
-        let is_documented = operation["responses"][answer.status.to_string()].is_object();
-        assert!(is_documented, "{method} {template} does not document {}", answer.status);
-        answer
-    }
-}
-
-fn name(route: &(String, String, Value)) -> &str {
-    route.2["operationId"].as_str().unwrap()
-}
-
-async fn every_route_answers_each_caller_by_its_rule(database: &TestDatabase) {
-    let served = Served::new(database).await;
-    let things = Things::new(&served).await;
-    let owner = served.store.first_owner("").await.unwrap();
-    let outsider = served.store.create_workspace("outsider").await.unwrap();
-    let bearer = async |of, expiry| format!("Bearer {}", served.secret(of, Bearer, expiry).await);
-    let people = [served.member().await, served.member().await, served.member().await];
-    let mut members = Vec::new();
-    for (member, role) in
-        people.iter().zip([None, Some(ProjectRole::Viewer), Some(ProjectRole::Maintainer)])
-    {
-        if let Some(role) = role {
-            served.store.set_project_role(member, &things.project(), role).await.unwrap();
-        }
-        members.push(bearer(member, None).await);
-    }
-    let (as_owner, as_outsider) = (bearer(&owner, None).await, bearer(&outsider, None).await);
-
-    for route in operations() {
-        let (operation, template) = (name(&route), &route.1);
-        let status = async |header, value| things.call(&route, &[(header, value)]).await.status;
-        let responses = route.2["responses"].as_object().unwrap();
-        let success: u16 = responses.keys().min().unwrap().parse().unwrap();
-        let cookie = served.cookie().await;
-        let cookie_as_token = format!("Bearer {}", cookie.split_once('=').unwrap().1);
-        let expired = bearer(&owner, Some(Timestamp::from_millis(1))).await;
-
-        let stranger = if matches!(operation, "get_health" | "sign_in") { success } else { 401 };
-        assert_eq!(status("authorization", &expired).await, stranger, "{operation}");
-        assert_eq!(things.call(&route, &[]).await.status, stranger, "{operation}");
-        for bad in ["Bearer mst_guess", "Basic abc", &cookie_as_token] {
-            assert_eq!(status("authorization", bad).await, stranger, "{operation} with {bad}");
-        }
-        assert_eq!(status("cookie", &cookie).await, success, "{operation}");
-        assert_eq!(status("authorization", &as_owner).await, success, "{operation}");
-        let foreign = if template.contains("{workspaceId}") { 404 } else { success };
-        assert_eq!(status("authorization", &as_outsider).await, foreign, "{operation}");
-        for (member, expected) in members.iter().zip(expected_for_members(operation)) {
-            assert_eq!(status("authorization", member).await, expected, "{operation}");
-        }
-
-        // Nor can outsiders reach these things by way of their own workspace.
-        if template.matches('{').count() > 1 {
-            let theirs = template.replace("{workspaceId}", outsider.workspace_id.as_str());
-            let route = (route.0.clone(), theirs, route.2.clone());
-            let answer = things.call(&route, &[("authorization", &as_outsider)]).await;
-            assert_eq!(answer.status, 404, "{operation}");
-        }
-    }
-
-    let read = async |run: &str| {
-        let request = served.anonymous("GET", &format!("W/runs/{run}"));
-        Answer::to(request.header("authorization", &members[0])).await.bytes
-    };
-    assert_eq!(read(id(&things.run)).await, read("run_absent").await);
-}
 
 async fn other_hosts_and_origins_are_refused_on_every_route(database: &TestDatabase) {
     let served = Served::new(database).await;
@@ -263,7 +48,7 @@ async fn only_the_owner_at_the_machine_allows_a_folder(database: &TestDatabase) 
     let served = Served::new(database).await;
     let private = served.serve_to_strangers(served.hub.owner_router()).await;
     let remote = served.serve_to_strangers(served.hub.router(axum::Router::new())).await;
-    let repository = served.post("W/repositories", valid_body("add_repository")).await.ok();
+    let repository = served.post("W/repositories", json!({ "path": "/code/shop" })).await.ok();
     let relink = format!("W/repositories/{}/relink", id(&repository));
 
     for (path, asked) in [
@@ -281,6 +66,12 @@ async fn only_the_owner_at_the_machine_allows_a_folder(database: &TestDatabase) 
             assert_eq!(served.daemon.last(asked)["allow"], allow);
         }
     }
+    let settings = json!(muster_protocol::MachineSettings::default());
+    for (origin, allow) in [(&served.url, true), (&remote, false)] {
+        let request = served.request("PUT", &format!("{origin}W/machines/mch_laptop/settings"));
+        Answer::to(request.json(&settings)).await.ok();
+        assert_eq!(served.daemon.last("put_settings")["allow"], allow);
+    }
     served.start(json!({ "repo": "/code/shop/src" })).await.ok();
     assert_eq!(
         served.daemon.last("open_repository"),
@@ -288,31 +79,72 @@ async fn only_the_owner_at_the_machine_allows_a_folder(database: &TestDatabase) 
     );
 }
 
-async fn only_the_machines_owner_looks_beyond_a_reviews_commits(database: &TestDatabase) {
+async fn the_machine_is_told_who_is_a_guest_on_every_read(database: &TestDatabase) {
     let served = Served::new(database).await;
-    let run = served.start(json!({})).await.ok();
-    let token = served.teammate(&run, ProjectRole::Maintainer).await;
-    let takes_a_comparison = |route: &(String, String, Value)| {
-        route.2["parameters"].as_array().unwrap().iter().any(|it| it["name"] == "comparisonMode")
-    };
-    let routes = Vec::from_iter(operations().into_iter().filter(takes_a_comparison));
-    assert!(routes.len() > 10);
-    for route in routes {
-        let part = route.1.rsplit('/').next().unwrap();
-        for query in
-            ["baseRef=private", "headRef=private", "commit=c9", "scope=working", "scope=all"]
-        {
-            let path = format!("{}/{part}?path=a&text=a&{query}", review_of(&run));
-            let body = valid_body(name(&route));
-            served.call_as(&token, &route.0, &path, body.clone()).await.is_refused(403, "owner");
-            assert_ne!(served.call_as(&served.token, &route.0, &path, body).await.status, 403);
+    let things = Things::new(&served).await;
+    let workspace = served.hub.workspace_id();
+    let admin = served.store.add_member(&workspace, "admin", WorkspaceRole::Admin).await.unwrap();
+    let share = format!("W/agents/{}/review-readers/{}", things.bot.id, admin.id);
+    served.call("PUT", &share).await.done();
+    let guest = served.secret(&admin, Bearer, None).await;
+    for (token, is_guest) in [(&guest, true), (&served.token, false)] {
+        served.daemon.script.asked.send_replace(Vec::new());
+        for route in operations().iter().filter(|route| route.0 == "GET") {
+            things.call(route, &[("authorization", &format!("Bearer {token}"))]).await;
         }
+        let asked = served.daemon.script.asked.borrow().clone();
+        let readings = Vec::from_iter(asked.iter().filter_map(|(_, fields)| fields.get("reading")));
+        assert!(readings.len() > 18 && readings.iter().all(|it| it["is_guest"] == is_guest));
     }
+}
+
+async fn a_guest_is_not_told_where_anything_is(database: &TestDatabase) {
+    let served = Served::new(database).await;
+    let run = served.start(json!({ "agent": "claude", "task": "Mend /code/shop/a.rs" })).await.ok();
+    let guest = served.teammate(&run, ProjectRole::Maintainer).await;
+    let mut results = run["results"].clone();
+    results[0]["worktree"] = json!("/home/owner/state/work");
+    let done = served.daemon.script.changed(&run["id"], json!({
+        "results": results, "status": "failed", "cause": "error", "reason": "/home/owner/.cache is full",
+        "steps": [{
+            "id": "stp_1", "kind": "turn", "status": "done", "title": "claude", "notices": [],
+            "answer": "I changed /home/owner/state/work/a.rs.",
+            "startedAt": run["createdAt"], "endedAt": run["createdAt"],
+        }],
+    }));
+    served.daemon.report(done).await.unwrap();
+    let work = format!("W/agents/{}/work", id(&run["agents"][0]));
+    served.call_as(&served.token, "PUT", &work, json!({ "repo": "/code/shop" })).await.ok();
+    let secret = json!({ "path": ".env", "line": 1, "text": "Is /code/shop right?" });
+    served.post(&format!("{}/comments", review_of(&run)), secret).await.ok();
+
+    let thread = run["threadId"].as_str().unwrap();
+    let mut shown = String::new();
+    for path in [
+        "W/runs".to_owned(),
+        format!("W/runs/{}", id(&run)),
+        "W/projects".to_owned(),
+        "W/agents".to_owned(),
+        "W/audit".to_owned(),
+        "W/messages?query=mend".to_owned(),
+        format!("W/channels/{thread}/messages"),
+        format!("/api/threads/{thread}/review-contexts"),
+        review_of(&run),
+        format!("{}/comments", review_of(&run)),
+    ] {
+        shown += &served.call_as(&guest, "GET", &path, json!({})).await.ok().to_string();
+    }
+    assert!(shown.contains("I changed ./a.rs.") && shown.contains("Mend shop/a.rs"), "{shown}");
+    assert!(!shown.contains("/code") && !shown.contains("/home"), "{shown}");
+    assert_eq!(
+        served.call("GET", &format!("W/runs/{}", id(&run))).await.ok()["repo"],
+        "/code/shop"
+    );
 }
 
 async fn a_folders_review_does_not_exist_for_anybody_but_its_owner(database: &TestDatabase) {
     let served = Served::new(database).await;
-    let things = Things { in_folder: true, ..Things::new(&served).await };
+    let things = Things::new(&served).await.in_folder();
     let admin =
         served.store.add_member(&served.hub.workspace_id(), "admin", WorkspaceRole::Admin).await;
     let token = served.secret(&admin.unwrap(), Bearer, None).await;

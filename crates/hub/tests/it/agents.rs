@@ -37,7 +37,7 @@ async fn a_command_lives_on_the_machine_as_long_as_its_agent(database: &TestData
 
     add(json!({ "name": "MINE", "command": ["other"] })).await.is_refused(409, "already");
     for name in ["two words", "-flag", "a=b", "agt_1", "../up"] {
-        add(json!({ "name": name })).await.is_refused(400, "cannot be an agent's name");
+        add(json!({ "name": name })).await.is_refused(400, "An agent's name cannot be");
     }
     add(json!({ "name": "a", "command": [] })).await.is_refused(400, "program");
     add(json!({ "name": "a", "command": ["a"], "provider": "claude" }))
@@ -47,7 +47,7 @@ async fn a_command_lives_on_the_machine_as_long_as_its_agent(database: &TestData
     add(json!({ "name": "a", "model": "--flag" })).await.is_refused(400, "dash");
     assert_eq!(
         served.daemon.asked("save_provider"),
-        [json!({ "name": "mine", "command": ["agent", "--acp"] })]
+        [json!({ "name": "mine", "command": ["agent", "--acp"], "folders": [] })]
     );
 
     served

@@ -1,5 +1,5 @@
+use muster_protocol::ProjectRole;
 use muster_protocol::{Error, ErrorCode, limit::REMARK_BYTES};
-use muster_store::ProjectRole;
 use muster_testkit::{TestDatabase, on_both_databases};
 use serde_json::{Value, json};
 

@@ -28,6 +28,8 @@ pub struct Script {
     pub answers: Mutex<HashMap<&'static str, Value>>,
     /// Answers wait while this is held for writing.
     pub gate: RwLock<()>,
+    /// The members on whose word it works.
+    pub askers: Mutex<Vec<Value>>,
     runs: Mutex<HashMap<String, Value>>,
 }
 
@@ -57,7 +59,9 @@ impl Daemon {
     }
 
     pub async fn hello(&self) -> Welcome {
-        self.link.call(hello(LINK_VERSION)).await.unwrap()
+        let welcome = self.link.call(hello(LINK_VERSION)).await.unwrap();
+        self.script.askers.lock().push(json!(welcome.owner_id));
+        welcome
     }
 
     pub async fn report(&self, run: Value) -> Result<(), Error> {
@@ -76,7 +80,14 @@ impl Daemon {
 }
 
 pub fn hello(link_version: u32) -> Hello {
-    Hello { link_version, machine_id: "mch_laptop".parse().unwrap(), name: "laptop".to_owned() }
+    Hello {
+        link_version,
+        oldest_link_version: link_version,
+        version: "0.1.0".to_owned(),
+        machine_id: "mch_laptop".parse().unwrap(),
+        name: "laptop".to_owned(),
+        private_paths: vec!["/home/owner".to_owned()],
+    }
 }
 
 fn provider(id: &str, state: &str) -> Value {
@@ -92,14 +103,17 @@ impl Script {
         let (name, fields) = request.into_iter().next().unwrap();
         self.asked.send_modify(|asked| asked.push((name.clone(), fields.clone())));
         let _open = self.gate.read().await;
+        let is_stranger = fields.get("asker").is_some_and(|it| !self.askers.lock().contains(it));
         let refusal = self.refusals.lock().get(name.as_str()).cloned();
+        let refusal = refusal.or(is_stranger.then(|| Error::forbidden("No grant.")));
         let given = self.answers.lock().get(name.as_str()).cloned();
         let outcome =
             refusal.map_or_else(|| Ok(given.unwrap_or_else(|| self.outcome(&name, &fields))), Err);
         reply(Box::new(Scripted), async |_| outcome).await
     }
 
-    fn changed(&self, id: &Value, fields: Value) -> Value {
+    /// Gives the run its next revision, with `fields`.
+    pub fn changed(&self, id: &Value, fields: Value) -> Value {
         let (id, mut runs) = (id.as_str().unwrap(), self.runs.lock());
         let run = runs.entry(id.to_owned()).or_insert_with(|| sample_run(&id["run_".len()..]));
         run["revision"] = json!(run["revision"].as_u64().unwrap() + 1);
@@ -128,8 +142,12 @@ impl Script {
             "diagnose" => json!({ "probes": [], "providers": [] }),
             "start_run" => self.changed(&asked["id"], json!({
                 "projectId": asked["projectId"], "threadId": asked["threadId"], "task": asked["request"]["task"],
+                "agents": asked["agents"],
             })),
-            "resume_run" | "send_message" | "answer_approval" | "resolve_conflicts" => run(json!({})),
+            "resume_run" | "send_message" | "answer_approval" | "resolve_conflicts" | "recheck_result"
+            | "accept_result" => run(json!({})),
+            "validate_commands" => json!({ "runs": true, "statements": [], "checks": [] }),
+            "set_known_failures" => asked["known"].clone(),
             "set_archived" => run(json!({ "archived": asked["archived"] })),
             "merge_result" => json!({
                 "into": "main", "commit": "c2", "alreadyMerged": false, "warnings": [],
@@ -150,7 +168,7 @@ fn review_outcome(name: &str, asked: &Value) -> Value {
     let marks = json!({ "viewed": [], "changed": [], "files": 1 });
     let snapshot = json!({
         "fingerprint": "f", "kind": "git_repo", "scope": "branch", "baseRef": "main", "headRef": "work",
-        "comparisonMode": "common_base", "checkedOut": true, "dirty": false, "polling": false,
+        "headCommit": "c1", "comparisonMode": "common_base", "checkedOut": true, "dirty": false, "polling": false,
         "totals": { "files": 1, "additions": 1, "deletions": 0 },
     });
     match name {
@@ -158,10 +176,11 @@ fn review_outcome(name: &str, asked: &Value) -> Value {
             "path": asked["path"], "name": "notes", "defaults": asked["defaults"],
             "kind": asked["kind"].as_str().unwrap_or("git_repo"),
         }),
-        "read_snapshot" | "read_fingerprint" => snapshot,
+        "agent:output-target:validate" => json!({ "folder": review_outcome("open_review", asked) }),
+        "agent:review:summary" | "read_fingerprint" => snapshot,
         "read_view" => json!({ "snapshot": snapshot, "files": [], "marks": marks, "diffs": [] }),
-        "read_files" => json!({ "fingerprint": "f", "files": [] }),
-        "read_diff" => json!({ "fingerprint": "f", "edits": [], "file": {
+        "agent:review:files" => json!({ "fingerprint": "f", "files": [] }),
+        "agent:review:diff" => json!({ "fingerprint": "f", "edits": [], "file": {
             "path": "a", "status": "added", "additions": 1, "deletions": 0, "binary": false,
             "contentId": "c", "hunks": 1, "context": 0, "paired": 0,
         } }),

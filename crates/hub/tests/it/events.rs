@@ -1,6 +1,6 @@
 use futures_util::StreamExt;
-use muster_protocol::{Change, Event, link::TranscriptGrew};
-use muster_store::{Audience, CredentialKind, ProjectRole};
+use muster_protocol::{Change, Event, ProjectRole, link::TranscriptGrew};
+use muster_store::{Audience, CredentialKind};
 use muster_testkit::{TestDatabase, on_both_databases, sample_run};
 use serde_json::json;
 use tokio::{net::TcpStream, time::timeout};
@@ -52,7 +52,17 @@ impl Socket {
         serde_json::from_str(self.message().await.to_text().unwrap()).unwrap()
     }
 
-    async fn close_code(&mut self) -> u16 {
+    /// The next change that is `wanted`, passing over the others.
+    pub async fn until(&mut self, wanted: &Change) -> Event {
+        loop {
+            let event = self.event().await;
+            if event.change == *wanted {
+                return event;
+            }
+        }
+    }
+
+    pub async fn close_code(&mut self) -> u16 {
         match self.message().await {
             Message::Close(Some(frame)) => frame.code.into(),
             other => panic!("not closed: {other:?}"),
@@ -75,17 +85,18 @@ async fn a_socket_resumes_from_its_cursor(database: &TestDatabase) {
     served.daemon.report(sample_run("a")).await.unwrap();
     let mut socket = Socket::ready(&served, &served.token).await;
     served.daemon.report(sample_run("b")).await.unwrap();
-    let Event { cursor, change } = socket.event().await;
-    assert_eq!(change, run_changed("b"));
+    socket.until(&run_changed("b")).await;
+    let cursor =
+        socket.until(&Change::Contexts { channel_id: "chn_b".parse().unwrap() }).await.cursor;
     let change = transcript_grows(&served, "b").await;
     assert_eq!(socket.event().await, Event { cursor, change });
     drop(socket);
 
     transcript_grows(&served, "b").await;
-    served.daemon.report(sample_run("c")).await.unwrap();
+    served.post("W/projects", json!({ "name": "new" })).await.ok();
     served.post("W/agents", json!({ "name": "new" })).await.ok();
     let mut socket = Socket::open(&served, &served.token, &format!("?cursor={cursor}")).await;
-    for (ahead, change) in [(1, run_changed("c")), (2, Change::Agents), (2, Change::Ready)] {
+    for (ahead, change) in [(1, Change::Projects), (2, Change::Agents), (2, Change::Ready)] {
         assert_eq!(socket.event().await, Event { cursor: cursor + ahead, change });
     }
 }
@@ -119,10 +130,11 @@ async fn a_member_hears_only_of_their_own_projects(database: &TestDatabase) {
     assert_eq!(socket.event().await.change, Change::Agents);
 
     let project = id(&served.call("GET", "W/projects").await.ok()["projects"][0]).parse().unwrap();
-    served.store.set_project_role(&member, &project, ProjectRole::Viewer).await.unwrap();
+    served.store.set_project_role(&member, &project, Some(ProjectRole::Viewer)).await.unwrap();
     served.daemon.report(sample_run("shown")).await.unwrap();
     assert_eq!(socket.event().await.change, Change::Projects);
-    assert_eq!(socket.event().await.change, run_changed("shown"));
+    assert_eq!(socket.event().await.change, Change::Reset);
+    socket.until(&run_changed("shown")).await;
 }
 
 async fn a_socket_closes_with_its_credential_and_with_the_hub(database: &TestDatabase) {

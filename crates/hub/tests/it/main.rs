@@ -4,12 +4,17 @@
 
 mod access;
 mod agents;
+mod board;
 mod comments;
+mod conversations;
 mod daemon;
 mod document;
 mod events;
 mod input;
+mod matrix;
+mod people;
 mod reviews;
 mod runs;
 mod served;
 mod sign_in;
+mod summonses;

@@ -1,5 +1,7 @@
-use muster_protocol::{Base64, Change, ReviewId, limit::MARKED_PATHS, link::ReviewTouched};
-use muster_store::{CredentialKind::Bearer, ProjectRole, WorkspaceRole};
+use muster_protocol::{
+    Base64, Change, ProjectRole, ReviewId, WorkspaceRole, limit::MARKED_PATHS, link::ReviewTouched,
+};
+use muster_store::CredentialKind::Bearer;
 use muster_testkit::{TestDatabase, on_both_databases, sample_run};
 use serde_json::json;
 
@@ -30,7 +32,7 @@ async fn a_folder_keeps_its_id_and_takes_the_latest_defaults(database: &TestData
     assert_eq!(listed().await, json!([again, plain]));
     served.call("GET", &format!("{path}/snapshot")).await.ok();
     assert_eq!(
-        served.daemon.last("read_snapshot")["reading"]["target"]["defaults"],
+        served.daemon.last("agent:review:summary")["reading"]["target"]["defaults"],
         json!({ "baseRef": null, "headRef": "work", "comparisonMode": null })
     );
 

@@ -1,4 +1,7 @@
-use muster_protocol::{Error, ErrorCode, link::LINK_VERSION};
+use muster_protocol::{
+    Error, ErrorCode,
+    link::{Hello, LINK_VERSION},
+};
 use muster_testkit::{TestDatabase, on_both_databases, sample_run};
 use serde_json::json;
 use sqlx::{Connection, Executor, PgConnection, SqliteConnection};
@@ -15,7 +18,7 @@ on_both_databases!(
     a_start_is_stored_though_its_caller_hangs_up,
     stop_does_not_wait_for_the_database,
     a_link_resumes_from_its_last_report,
-    a_link_must_greet_in_this_version,
+    a_link_must_greet_in_a_shared_version,
     an_offline_machine_is_said_to_be_so,
     a_results_review_is_read_from_its_machine,
 );
@@ -48,7 +51,7 @@ async fn a_refused_start_leaves_no_run_and_no_thread(database: &TestDatabase) {
     assert_eq!((answer.status, answer.json()), (422, json!({ "error": refusal })));
 
     let thread = served.daemon.last("start_run")["threadId"].as_str().unwrap().parse().unwrap();
-    assert_eq!(served.store.thread_root(&served.hub.workspace_id(), &thread).await.unwrap(), None);
+    assert_eq!(served.store.channel(&served.hub.workspace_id(), &thread).await.unwrap(), None);
     assert_eq!(served.call("GET", "W/runs").await.ok()["runs"], json!([]));
     served.start(json!({ "projectId": "prj_absent" })).await.is_refused(404, "project");
 }
@@ -105,7 +108,8 @@ async fn a_link_resumes_from_its_last_report(database: &TestDatabase) {
 
     let mut foreign = sample_run("foreign");
     foreign["machineId"] = json!("mch_other");
-    assert_eq!(served.daemon.report(foreign).await.unwrap_err().code, ErrorCode::Forbidden);
+    served.daemon.report(foreign).await.unwrap();
+    assert_eq!(served.call("GET", "W/runs/run_foreign").await.ok()["machineId"], "mch_laptop");
 
     let successor = Daemon::attach(&served.hub);
     assert_eq!(successor.hello().await.last_revision, 1);
@@ -114,7 +118,7 @@ async fn a_link_resumes_from_its_last_report(database: &TestDatabase) {
     assert_eq!(successor.last("read_transcript")["query"]["after"], 7);
 }
 
-async fn a_link_must_greet_in_this_version(database: &TestDatabase) {
+async fn a_link_must_greet_in_a_shared_version(database: &TestDatabase) {
     let served = Served::before_hello(database).await;
     let error = served.daemon.link.call(hello(LINK_VERSION + 1)).await.unwrap_err();
     assert!(error.message.contains("link version"), "{error}");
@@ -122,7 +126,9 @@ async fn a_link_must_greet_in_this_version(database: &TestDatabase) {
     assert_eq!(served.call("GET", "W/machines").await.ok(), json!({ "machines": [] }));
     served.start(json!({})).await.is_refused(503, "machine_offline");
 
-    served.daemon.link.close();
+    let newer = Hello { oldest_link_version: LINK_VERSION, ..hello(LINK_VERSION + 1) };
+    let welcome = Daemon::attach(&served.hub).link.call(newer).await.unwrap();
+    assert_eq!(welcome.link_version, LINK_VERSION);
     timeout(DEADLINE, served.hub.local_machine_ready()).await.unwrap();
 }
 

@@ -4,10 +4,8 @@ use std::{net::SocketAddr, time::Duration};
 
 use axum::{Router, extract::ConnectInfo, http::HeaderMap, middleware::map_request};
 use muster_hub::{Hub, HubOptions};
-use muster_protocol::{ErrorBody, Timestamp, random_text};
-use muster_store::{
-    CredentialKind, Member, NewCredential, ProjectRole, Store, StoreLocation, WorkspaceRole,
-};
+use muster_protocol::{ErrorBody, ProjectRole, Timestamp, WorkspaceRole, random_text};
+use muster_store::{CredentialKind, Member, NewCredential, Store, StoreLocation};
 use muster_testkit::TestDatabase;
 use reqwest::{Client, RequestBuilder, redirect::Policy};
 use serde_json::{Value, json};
@@ -56,6 +54,11 @@ impl Answer {
     pub fn ok(&self) -> Value {
         assert_eq!(self.status, 200, "{}", self.json());
         self.json()
+    }
+
+    #[track_caller]
+    pub fn done(&self) {
+        assert_eq!(self.status, 204, "{}", String::from_utf8_lossy(&self.bytes));
     }
 
     /// `words` must be in its code, its message or its hint.
@@ -150,7 +153,7 @@ impl Served {
 
     pub async fn member(&self) -> Member {
         self.store
-            .add_member(&self.hub.workspace_id(), "member", WorkspaceRole::Member)
+            .add_member(&self.hub.workspace_id(), &random_text(8), WorkspaceRole::Member)
             .await
             .unwrap()
     }
@@ -158,8 +161,26 @@ impl Served {
     /// The token of a new member with this role in the project of `run`.
     pub async fn teammate(&self, run: &Value, role: ProjectRole) -> String {
         let (member, project) = (self.member().await, run["projectId"].as_str().unwrap().parse());
-        self.store.set_project_role(&member, &project.unwrap(), role).await.unwrap();
+        self.store.set_project_role(&member, &project.unwrap(), Some(role)).await.unwrap();
         self.secret(&member, CredentialKind::Bearer, None).await
+    }
+
+    /// The workspace's owner.
+    pub async fn owner(&self) -> Person<'_> {
+        let id = self.store.first_owner("").await.unwrap().id.to_string();
+        Person { served: self, id, token: self.token.clone() }
+    }
+
+    /// A new member, with a role in a project if one is given.
+    pub async fn person(&self, name: &str, role: Option<(&Value, ProjectRole)>) -> Person<'_> {
+        let workspace = self.hub.workspace_id();
+        let member = self.store.add_member(&workspace, name, WorkspaceRole::Member).await.unwrap();
+        if let Some((project, role)) = role {
+            let project = id(project).parse().unwrap();
+            self.store.set_project_role(&member, &project, Some(role)).await.unwrap();
+        }
+        let token = self.secret(&member, CredentialKind::Bearer, None).await;
+        Person { served: self, id: member.id.to_string(), token }
     }
 
     pub async fn call_as(&self, token: &str, method: &str, path: &str, body: Value) -> Answer {
@@ -173,8 +194,14 @@ impl Served {
         expires_at: Option<Timestamp>,
     ) -> String {
         let secret = random_text(40);
-        let new =
-            NewCredential { member_id: &of.id, kind, name: "tests", secret: &secret, expires_at };
+        let new = NewCredential {
+            member_id: &of.id,
+            kind,
+            holder: None,
+            name: "tests",
+            secret: &secret,
+            expires_at,
+        };
         self.store.add_credential(new).await.unwrap();
         secret
     }
@@ -185,6 +212,71 @@ impl Served {
         let answer = Answer::to(self.anonymous("GET", &link.url)).await;
         answer.header("set-cookie").split(';').next().unwrap().to_owned()
     }
+}
+
+/// The bearer of one token.
+pub struct Person<'a> {
+    pub served: &'a Served,
+    pub id: String,
+    pub token: String,
+}
+
+impl Person<'_> {
+    pub async fn call(&self, method: &str, path: &str, body: Value) -> Answer {
+        self.served.call_as(&self.token, method, path, body).await
+    }
+
+    pub async fn get(&self, path: &str) -> Answer {
+        self.call("GET", path, json!({})).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Answer {
+        self.call("POST", path, body).await
+    }
+
+    pub async fn say(&self, channel: &str, text: &str) -> Value {
+        self.post(&format!("W/channels/{channel}/messages"), json!({ "text": text })).await.ok()
+    }
+
+    /// Each item as "kind: title".
+    pub async fn inbox(&self) -> Vec<String> {
+        let items = self.get("W/inbox").await.ok()["items"].take();
+        list(&items)
+            .iter()
+            .map(|it| format!("{}: {}", text(&it["kind"]), text(&it["title"])))
+            .collect()
+    }
+
+    /// The first summons of `post`, once it is in `state`.
+    pub async fn summons(&self, post: &Value, state: &str) -> Value {
+        let path = format!("W/messages/{}", id(post));
+        let arrived = async {
+            loop {
+                let summons = self.get(&path).await.ok()["summonses"][0].take();
+                if summons["state"] == state {
+                    return summons;
+                }
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        };
+        tokio::time::timeout(DEADLINE, arrived).await.unwrap()
+    }
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
+}
+
+#[track_caller]
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+/// One field of each item of a list.
+#[track_caller]
+pub fn each<'a>(items: &'a Value, field: &str) -> Vec<&'a str> {
+    list(items).iter().map(|item| text(&item[field])).collect()
 }
 
 pub fn id(thing: &Value) -> &str {

@@ -21,7 +21,7 @@ fn linked() -> (Link, Link, mpsc::UnboundedReceiver<&'static str>) {
     let (tell, told) = mpsc::unbounded_channel();
     let hub = Link::open(hub_end, |_, request: HubRequest| async move {
         let HubRequest::Hello(hello) = request else { return Error::invalid("no").into() };
-        reply(hello, async |_| Ok(Welcome { last_revision: 7 })).await
+        reply(hello, async |_| Ok(welcome())).await
     });
     let daemon = Link::open(daemon_end, move |_, request| answer(request, tell.clone()));
     (hub, daemon, told)
@@ -47,9 +47,15 @@ async fn answer(request: DaemonRequest, tell: mpsc::UnboundedSender<&'static str
 #[tokio::test]
 async fn requests_and_errors_go_both_ways() {
     let (hub, daemon, _told) = linked();
-    let hello =
-        Hello { link_version: LINK_VERSION, machine_id: MachineId::generate(), name: "m".into() };
-    assert_eq!(daemon.call(hello).await, Ok(Welcome { last_revision: 7 }));
+    let hello = Hello {
+        link_version: LINK_VERSION,
+        oldest_link_version: LINK_VERSION,
+        version: "0.1.0".into(),
+        machine_id: MachineId::generate(),
+        name: "m".into(),
+        private_paths: Vec::new(),
+    };
+    assert_eq!(daemon.call(hello).await, Ok(welcome()));
     let refused = hub.call(RemoveProvider { provider: "x".into() }).await;
     assert_eq!(refused, Err(Error::not_found("Gone.").with_hint("Look elsewhere.")));
     assert_eq!(hub.call(Diagnose {}).await.unwrap_err().code, ErrorCode::Internal);
@@ -88,4 +94,15 @@ async fn a_closed_link_fails_open_and_later_requests() {
     });
     assert_eq!(open.unwrap_err().code, ErrorCode::MachineOffline);
     assert_eq!(hub.call(GetSettings {}).await.unwrap_err().code, ErrorCode::MachineOffline);
+}
+
+fn welcome() -> Welcome {
+    Welcome {
+        last_revision: 7,
+        link_version: LINK_VERSION,
+        workspace_id: "wsp_1".parse().unwrap(),
+        owner_id: "mbr_1".parse().unwrap(),
+        owner: "owner".into(),
+        name: "m".into(),
+    }
 }

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod audiences;
 mod events;
 mod opening;
 mod records;
@@ -9,7 +10,7 @@ mod reviews;
 mod runs;
 mod search;
 
-use muster_protocol::{Run, RunQuery};
+use muster_protocol::{ChannelId, Run, RunQuery};
 use muster_store::{MachineRecord, Member, Store, StoreLocation};
 use muster_testkit::{TestDatabase, sample_run};
 
@@ -35,6 +36,14 @@ impl Fixture {
 
     async fn save(&self, run: Run) -> Run {
         self.store.save_run(&self.machine, run).await.unwrap()
+    }
+
+    /// The channel and the text of the message that the run's thread hangs off.
+    async fn root_of(&self, run: &Run) -> (ChannelId, String) {
+        let workspace = &self.owner.workspace_id;
+        let thread = self.store.channel(workspace, &run.thread_id).await.unwrap().unwrap();
+        let root = self.store.message(workspace, &thread.parent.unwrap().0, "").await;
+        root.unwrap().map(|root| (root.channel_id, root.text)).unwrap()
     }
 
     /// The names of the runs on one page.

@@ -1,5 +1,7 @@
-use muster_protocol::{Agent, AgentId, ErrorCode, Timestamp, link::OpenedRepository};
-use muster_store::{CredentialKind, NewCredential, ProjectRole, WorkspaceRole};
+use muster_protocol::{
+    Agent, AgentId, ErrorCode, ProjectRole, Timestamp, WorkspaceRole, link::OpenedRepository,
+};
+use muster_store::{CredentialKind, NewCredential};
 use muster_testkit::{TestDatabase, on_both_databases};
 use tokio::task::JoinSet;
 
@@ -28,16 +30,21 @@ async fn any_text_comes_back_whole(database: &TestDatabase) {
 
     let saved = fixture.save(run("a", text)).await;
     assert_eq!(store.run(&owner.workspace_id, &saved.id).await.unwrap().unwrap().task, text);
-    let root = store.thread_root(&owner.workspace_id, &saved.thread_id).await.unwrap();
-    assert_eq!(root.unwrap().text, text);
+    assert_eq!(fixture.root_of(&saved).await.1, text);
 }
 
 async fn a_secret_is_stored_as_a_hash_and_works_only_as_issued(database: &TestDatabase) {
     use CredentialKind::{Bearer, Cookie};
     let Fixture { store, owner, .. } = Fixture::new(database).await;
     let add = |secret, expires_at| {
-        let new =
-            NewCredential { member_id: &owner.id, kind: Bearer, name: "ci", secret, expires_at };
+        let new = NewCredential {
+            member_id: &owner.id,
+            kind: Bearer,
+            holder: None,
+            name: "ci",
+            secret,
+            expires_at,
+        };
         store.add_credential(new)
     };
     let id = add("live-secret", None).await.unwrap();
@@ -95,7 +102,7 @@ async fn a_member_sees_only_projects_in_which_they_have_a_role(database: &TestDa
     let member =
         store.add_member(&owner.workspace_id, "member", WorkspaceRole::Member).await.unwrap();
     let outsider = store.create_workspace("outsider").await.unwrap();
-    let project = fixture.save(run("a", "Fix it")).await.project_id;
+    let project = fixture.save(run("a", "Fix it")).await.project_id.unwrap();
     let seen = async |reader| {
         let runs = store.runs(reader, &Default::default()).await.unwrap().runs;
         let role = store.project_role(reader, &project).await.unwrap();
@@ -103,7 +110,7 @@ async fn a_member_sees_only_projects_in_which_they_have_a_role(database: &TestDa
     };
     assert_eq!(seen(&member).await, (0, 0, None));
     assert_eq!(seen(&outsider).await, (0, 0, None));
-    store.set_project_role(&member, &project, ProjectRole::Viewer).await.unwrap();
+    store.set_project_role(&member, &project, Some(ProjectRole::Viewer)).await.unwrap();
     assert_eq!(seen(&member).await, (1, 1, Some(ProjectRole::Viewer)));
     assert_eq!(store.first_owner("another").await.unwrap(), *owner);
 }
@@ -118,10 +125,13 @@ async fn agents_names_are_unique_whatever_their_case(database: &TestDatabase) {
         provider: None,
         model: None,
         effort: None,
+        repo: None,
+        trust: None,
     };
     let first = agent("Écrivain");
     assert!(store.add_agent(&owner.workspace_id, &first).await.unwrap());
     assert!(!store.add_agent(&owner.workspace_id, &agent("écrivain")).await.unwrap());
+    assert!(!store.add_agent(&owner.workspace_id, &agent("OWNER")).await.unwrap());
     assert_eq!(store.agents(&owner.workspace_id).await.unwrap(), [first]);
 }
 

@@ -1,8 +1,8 @@
 use muster_protocol::{
-    Anchor, Change, Comment, CommentChange, ErrorCode, ReviewKind, Side, Spot,
+    Anchor, Change, Comment, CommentChange, ErrorCode, ReviewKind, Side, Spot, WorkspaceRole,
     limit::REVIEW_REMARKS, link::ReviewedFolder,
 };
-use muster_store::{Audience, Backlog, ReviewRecord, WorkspaceRole};
+use muster_store::{Actor, Audience, Backlog, ReviewRecord};
 use muster_testkit::{TestDatabase, on_both_databases};
 use tokio::task::JoinSet;
 
@@ -45,7 +45,7 @@ async fn a_folder_that_is_opened_by_many_at_once_has_one_id(database: &TestDatab
     let mut opened = openers.join_all().await;
     opened.dedup();
     assert_eq!(opened.len(), 1);
-    assert_eq!(store.listed_folders(&owner).await.unwrap(), opened);
+    assert_eq!(store.listed_folders(&owner.id).await.unwrap(), opened);
 }
 
 async fn a_folders_events_are_replayed_for_its_owner_alone(database: &TestDatabase) {
@@ -70,7 +70,12 @@ async fn comments_come_back_whole_and_in_order(database: &TestDatabase) {
         store.add_member(&owner.workspace_id, "other", WorkspaceRole::Member).await.unwrap();
     let mut first = fixture.comment(&review, "'; DROP TABLE remarks; \0 é").await;
     let second = fixture.comment(&review, "Second").await;
-    first.remarks.push(store.add_reply(&review, &other, &first.id, "No".to_owned()).await.unwrap());
+    first.remarks.push(
+        store
+            .add_reply(&review, &Actor::Member(other), &first.id, "No".to_owned(), None)
+            .await
+            .unwrap(),
+    );
 
     let refusal = store.delete_remark(&review, &first.id, Some(&owner.id)).await.unwrap_err();
     assert_eq!(refusal.code, ErrorCode::Conflict);
@@ -101,7 +106,8 @@ async fn a_review_holds_a_bounded_number_of_remarks(database: &TestDatabase) {
     let fixture = Fixture::new(database).await;
     let review = fixture.review().await;
     let comment = fixture.comment(&review, "First").await;
-    let reply = || fixture.store.add_reply(&review, &fixture.owner, &comment.id, "More".to_owned());
+    let author = Actor::Member(fixture.owner.clone());
+    let reply = || fixture.store.add_reply(&review, &author, &comment.id, "More".to_owned(), None);
     let last = reply().await.unwrap();
     for _ in 2..REVIEW_REMARKS {
         reply().await.unwrap();

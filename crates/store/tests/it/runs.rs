@@ -1,5 +1,4 @@
 use muster_protocol::{ErrorCode, Run, RunStatus, link::ReviewTarget};
-use muster_store::ThreadRoot;
 use muster_testkit::{TestDatabase, on_both_databases};
 
 use crate::{Fixture, run};
@@ -49,12 +48,10 @@ async fn unknown_runs_are_adopted_with_one_project_and_a_thread_each(database: &
         ("shop", "/code/shop")
     );
     for run in [&first, &second] {
-        let root =
-            ThreadRoot { channel_id: project.board_channel_id.clone(), text: run.task.clone() };
-        assert_eq!(run.project_id, project.id);
+        assert_eq!(run.project_id.as_ref(), Some(&project.id));
         assert_eq!(
-            store.thread_root(&owner.workspace_id, &run.thread_id).await.unwrap(),
-            Some(root)
+            fixture.root_of(run).await,
+            (project.board_channel_id.clone(), run.task.clone())
         );
     }
 
@@ -75,10 +72,11 @@ async fn a_machine_cannot_speak_for_another(database: &TestDatabase) {
         store.register_machine(&outsider, &"mch_other".parse().unwrap(), "other").await.unwrap();
     let on_other = |name| Run { revision: 9, machine_id: other.id.clone(), ..run(name, "Theirs") };
 
-    for claim in [on_other("a"), run("b", "Names the wrong machine")] {
-        let error = store.save_report(&other, vec![claim]).await.unwrap_err();
-        assert_eq!(error.code, ErrorCode::Forbidden);
-    }
+    let error = store.save_report(&other, vec![on_other("a")]).await.unwrap_err();
+    assert_eq!(error.code, ErrorCode::Forbidden);
+    let misplaced = Run { thread_id: saved.thread_id.clone(), ..run("b", "Names another machine") };
+    let stored = store.save_run(&other, misplaced).await.unwrap();
+    assert!(stored.machine_id == other.id && stored.thread_id != saved.thread_id);
     let intruder = Run { project_id: saved.project_id.clone(), ..on_other("c") };
     assert_ne!(store.save_run(&other, intruder).await.unwrap().project_id, saved.project_id);
     assert_eq!(store.runs(owner, &Default::default()).await.unwrap().runs, [saved]);

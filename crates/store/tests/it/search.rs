@@ -65,7 +65,7 @@ async fn filters_follow_a_run_as_it_changes(database: &TestDatabase) {
     assert_eq!(fixture.names(active).await, ["b"]);
     assert_eq!(fixture.names(RunQuery { archived: Some(true), ..text("fix") }).await, ["a"]);
     assert_eq!(fixture.names(RunQuery { archived: Some(false), ..text("") }).await, ["b"]);
-    let project_id = Some(elsewhere.project_id);
+    let project_id = elsewhere.project_id;
     assert_eq!(fixture.names(RunQuery { project_id, ..text("fix") }).await, ["b"]);
 }
 

@@ -8,7 +8,6 @@ import { hub } from "@/api/hub";
 import { type Credentials, people } from "@/api/people";
 import { meQuery } from "@/api/queries";
 import type { Invitation } from "@/api/schema.gen";
-import { PROJECT_ROLES } from "@/features/people/roles";
 import { buttonLook } from "@/ui/Button";
 import { Segments } from "@/ui/Field";
 import { Awaiting } from "@/ui/Placeholder";
@@ -32,11 +31,10 @@ function Join({ token, invitation }: { token: string; invitation: Invitation }) 
     location.replace(projectId ? `/projects/${projectId}/board` : "/");
   }
 
-  const roleName = PROJECT_ROLES.find(({ value }) => value === role)?.label.toLowerCase();
   return (
     <Door
       title={projectName ? `Join ${projectName} on Muster` : "Join the team on Muster"}
-      lead={`${invitedBy} invited you${projectName ? ` as a ${roleName}` : ""}.`}
+      lead={`${invitedBy} invited you${projectName ? ` as a ${role}` : ""}.`}
     >
       <Segments label="Account" value={account} choices={ACCOUNTS} onChange={setAccount} />
       <CredentialsForm

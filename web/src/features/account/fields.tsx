@@ -12,7 +12,7 @@ interface Props {
 
 export function NameField({ value, fresh, onChange }: Props) {
   return (
-    <Field label="Name" hint={fresh && "Letters, digits and - _ . People mention you by it."}>
+    <Field label="Name" hint={fresh && "People mention you by it. It has no spaces."}>
       <Input
         autoFocus
         name="username"

@@ -66,7 +66,7 @@ function Controls({ agent, review }: Props) {
   useCommands([target, team && { label: "Share this review", icon: Users, perform: share }]);
   return (
     <>
-      <Button variant="quiet" icon={target.icon} onClick={target.perform}>
+      <Button variant="quiet" icon={target.icon} collapses onClick={target.perform}>
         {target.label}
       </Button>
       {outputTarget && (

@@ -87,7 +87,9 @@ function useGroups(typed: string): { groups: Group[]; searching: boolean; error:
   const groups = [
     {
       value: "Actions",
-      items: offeredCommands().filter((command) => !command.unlisted && matches(command)),
+      items: offeredCommands().filter(
+        (command) => !command.unlisted && (typed || !command.sought) && matches(command),
+      ),
     },
     // Until the hub has answered, Enter must not open a run that was found for other words.
     { value: "Runs", items: searching ? runItems.filter(matches) : runItems },

@@ -14,6 +14,8 @@ export interface Command {
   keys?: string;
   /** Only on its key, and not in the palette. */
   unlisted?: boolean;
+  /** In the palette only once something is typed. */
+  sought?: boolean;
   perform: () => unknown;
 }
 

@@ -46,7 +46,7 @@ export function ItemRow({ item, project, now, onDismiss }: Props) {
   return (
     <li className={styles.item} data-item={id}>
       <StatusIcon look={KINDS[kind]} />
-      <Link {...placeOf(item)} className="truncate" title={title}>
+      <Link {...placeOf(item)} className={summonsId ? undefined : "truncate"} title={title}>
         {title}
       </Link>
       <span className={`${styles.facts} truncate`} title={formatMoment(createdAt)}>

@@ -10,7 +10,7 @@ import { Dialog } from "@/ui/Dialog";
 import { Field, FieldRow } from "@/ui/Field";
 import { Select } from "@/ui/Select";
 import { LoopbackWarning, useHubAddress } from "./address";
-import { administers, maintained, PROJECT_ROLES } from "./roles";
+import { administers, explainRole, maintained, PROJECT_ROLES } from "./roles";
 
 const NO_PROJECT = { value: "none", label: "No project", detail: "Only public channels and DMs" };
 const DAY_SECONDS = 24 * 60 * 60;
@@ -83,6 +83,7 @@ export default function InviteDialog({ projectId, onClose }: Props) {
           <Select value={days} choices={LIFETIMES} onChange={setDays} />
         </Field>
       </FieldRow>
+      <p className="muted">{inProject ? explainRole(role) : `${NO_PROJECT.detail}.`}</p>
     </ConfirmDialog>
   );
 }

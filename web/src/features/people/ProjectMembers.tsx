@@ -11,7 +11,7 @@ import { Field, FieldRow } from "@/ui/Field";
 import { Select } from "@/ui/Select";
 import InviteDialog from "./InviteDialog";
 import { PersonRow, rereadRoles } from "./PersonRow";
-import { PROJECT_ROLES } from "./roles";
+import { explainRole, PROJECT_ROLES } from "./roles";
 
 interface AddProps {
   project: Project;
@@ -43,6 +43,7 @@ function AddDialog({ project, outsiders, onInvite, onClose }: AddProps) {
           <Select value={role} choices={PROJECT_ROLES} onChange={setRole} />
         </Field>
       </FieldRow>
+      <p className="muted">{explainRole(role)}</p>
       <p>
         <Button onClick={onInvite}>Invite somebody new</Button>
       </p>

@@ -10,13 +10,15 @@ export const useHubAddress = () => reachableAddress(useMe().url, location.origin
 
 /** Nothing, when the address works from elsewhere. `what` holds the address, such as "link". */
 export function LoopbackWarning({ what }: { what: string }) {
-  if (!isLoopback(useHubAddress())) return null;
+  const address = useHubAddress();
+  if (!isLoopback(address)) return null;
   return (
     <Notice tone="warn" title={`This ${what} works only on the hub's own computer`}>
       <div className="stack">
         <p>
-          For others to reach it, serve it on your network, and open it at its address there. Add{" "}
-          <Code>--public-url URL</Code> if it has a name, or HTTPS in front of it.
+          For others to reach it, serve it on your network, and put its address there in place of{" "}
+          <Code>{new URL(address).hostname}</Code>. With <Code>--public-url URL</Code>, Muster does
+          that for you.
         </p>
         <ShellCommand command="muster serve --listen 0.0.0.0:4717" />
       </div>

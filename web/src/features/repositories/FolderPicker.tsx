@@ -28,7 +28,10 @@ export interface PickerProps {
   children?: ReactNode;
 }
 
-const withSlash = (path: string) => (path.endsWith("/") ? path : `${path}/`);
+/** What a daemon of its own calls the list of its allowed folders, which is no folder itself. */
+const TOP = "~";
+
+const withSlash = (path: string) => (path === TOP ? "" : path.replace(/\/?$/, "/"));
 
 export function FolderPicker({
   machineId: offered,
@@ -47,7 +50,7 @@ export function FolderPicker({
   const [folder, start] = splitPath(useSettled(typed ?? ""));
   const listing = useQuery({
     queryKey: ["folders", machineId, folder],
-    queryFn: () => hub.folders(machineId, folder || undefined),
+    queryFn: () => hub.folders(machineId, folder === "~/" ? TOP : folder || undefined),
     placeholderData: keepPreviousData,
   });
   const path = typed ?? (listing.data ? withSlash(listing.data.path) : "");

@@ -36,7 +36,7 @@ export function useSettingsTabs() {
       to: "/settings/machines",
       label: "Machines",
       icon: Laptop,
-      holds: "daemons grants",
+      holds: "daemons",
       shown: team || linked,
     },
     {

@@ -32,6 +32,11 @@ fn it_keeps_serving_and_a_second_one_joins_it_and_ends() {
     let plain = muster.cli(&review_args(&["--folder"])).expect_code(0).json();
     let tree = ok(Review::new(&server, &plain["reviewId"]).get("tree"));
     assert_eq!(tree["entries"][0]["name"], "a & b.txt");
+    repo.write("src/add/sum.txt", "");
+    let named_like_a_command =
+        muster.cli(&review_args(&["./add", "--folder"])).expect_code(0).json();
+    let tree = ok(Review::new(&server, &named_like_a_command["reviewId"]).get("tree"));
+    assert_eq!(tree["entries"][0]["name"], "sum.txt");
     assert_holds(&muster.cli(&["review", "--no-open"]).expect_code(0).stdout, &["/sign-in?"]);
     assert_eq!(server.terminate().expect_code(0).stdout, line);
 }

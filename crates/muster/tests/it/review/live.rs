@@ -6,10 +6,10 @@ use tokio_tungstenite::tungstenite::{self, WebSocket, client::IntoClientRequest}
 
 use super::*;
 
-struct Events(WebSocket<TcpStream>);
+pub struct Events(WebSocket<TcpStream>);
 
 impl Events {
-    fn open(server: &Server) -> Self {
+    pub fn open(server: &Api) -> Self {
         let host = server.url.trim_start_matches("http://");
         let url = format!("ws://{host}/api/v1/workspaces/{}/events", server.workspace_id);
         let mut request = url.into_client_request().unwrap();
@@ -22,7 +22,7 @@ impl Events {
         events
     }
 
-    fn next(&mut self) -> Value {
+    pub fn next(&mut self) -> Value {
         // The hub pings every 15 seconds, so these bound the wait.
         let mut frames = (0..12).map(|_| self.0.read().unwrap());
         let frame = frames.find(|frame| frame.is_text()).expect("an event arrives");

@@ -15,6 +15,7 @@ use std::{fs, os::unix::fs::symlink, path::Path};
 use muster_testkit::{Api, Muster, Response, Server, TestRepo};
 use serde_json::{Value, json};
 
+pub use self::live::Events;
 use crate::fixture::{install_script, list, muster, ok, path_text, refused, text};
 
 /// A hub on a home of its own.

@@ -107,6 +107,29 @@ fn a_guest_compares_only_what_the_reviews_own_ends_reach() {
 }
 
 #[test]
+fn a_guest_of_a_result_sees_neither_what_its_base_became_nor_another_branch_in_its_worktree() {
+    let team = Team::new();
+    let (ada, laptop) = (team.invite("ada", None), team.owner.machine("laptop"));
+    let _bot = laptop.worker("bot", json!([[write("a.txt", "b\n"), say("Done.")]]));
+    let run = team.owner.run_of(&team.owner.say(&team.owner.channel("dev", &[]), "@bot go"));
+    let (repo, result) = (&laptop.repo, &run["results"][0]);
+    let [guest, owner] = [&ada, &team.owner].map(|it| Review::new(it, &result["reviewId"]));
+    repo.write("private.txt", "walrus\n");
+    repo.commit("Later");
+    let against_main = "baseRef=main&comparisonMode=direct";
+    assert_eq!(owner.changes(against_main).len(), 2);
+    assert_eq!(guest.changes(against_main), ["modified a.txt +1 -1"]);
+    refused(guest.get("files?headRef=main"), "unknown_ref", "main");
+
+    let worktree = std::path::Path::new(text(&result["worktree"]));
+    repo.write(worktree.join("draft.txt"), "draft\n");
+    assert_eq!(guest.changes("scope=working"), ["untracked draft.txt +1 -0"]);
+    repo.git_in(worktree, &["switch", "--quiet", "--create", "private", "main"]);
+    assert!(guest.changes("scope=working").is_empty());
+    assert_eq!(guest.changes("scope=all"), ["modified a.txt +1 -1"]);
+}
+
+#[test]
 fn a_guest_never_gets_a_file_that_is_or_was_named_like_a_secret() {
     let moved: String =
         (1..=9).map(|at| format!("let setting_number_{at} = some_long_value({at});\n")).collect();

@@ -3,7 +3,7 @@
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use super::*;
-use crate::fixture::failure;
+use crate::{fixture::failure, review::Events};
 
 #[test]
 fn a_machine_enrols_once_returns_by_itself_and_ends_when_its_token_is_revoked() {
@@ -18,6 +18,10 @@ fn a_machine_enrols_once_returns_by_itself_and_ends_when_its_token_is_revoked() 
     team.start_hub();
     laptop.daemon.as_ref().unwrap().wait_for_stderr_times("as laptop, a machine of olive", 2);
     laptop.kill();
+    // It leads to the same hub, under a name that is not loopback's.
+    let other_host = team.owner.url.replace("127.0.0.1", "0.0.0.0");
+    let misdirected = laptop.muster.cli(&["daemon", "--json", "--server", &other_host]);
+    assert_holds(&failure(misdirected, 2, "invalid_request"), &["not sent to another host"]);
     laptop.start();
     assert_eq!(ok(team.owner.get(&laptop.route("settings")))["roots"], json!([laptop.repo.path()]));
 
@@ -31,6 +35,8 @@ fn a_machine_enrols_once_returns_by_itself_and_ends_when_its_token_is_revoked() 
     failure(link(&[("MUSTER_MACHINE_TOKEN", &laptop.token)], &team.owner.url), 1, "conflict");
     failure(link(&[("MUSTER_MACHINE_TOKEN", "made-up")], &team.owner.url), 1, "unauthenticated");
     failure(link(&[], "ftp://127.0.0.1"), 2, "invalid_request");
+    let plain = link(&[("MUSTER_MACHINE_TOKEN", "made-up")], &other_host);
+    assert_holds(&plain.expect_code(1).stderr, &["unencrypted"]);
     laptop.wait_until_online(true);
 
     let renewed = ok(team.owner.post(&laptop.route("tokens"), Value::Null));
@@ -122,4 +128,13 @@ fn a_read_says_when_its_machine_is_silent_or_gone_and_works_again_when_it_is_bac
     laptop.repo.write("a.txt", "b\n");
     laptop.start();
     assert_eq!(review.changes(""), ["modified a.txt +1 -1"]);
+
+    // The nudge for this edit is lost with the link, and an open page still hears of it.
+    laptop.relay.cut();
+    laptop.wait_until_online(false);
+    laptop.repo.write("a.txt", "b\nc\n");
+    let mut events = Events::open(&team.owner);
+    laptop.relay.mend();
+    while events.next()["type"] != "review" {}
+    assert_eq!(review.changes(""), ["modified a.txt +2 -1"]);
 }

@@ -6,11 +6,14 @@ use super::*;
 
 const WATCHER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/team/watch_review.mjs");
 
-fn laptop(world: &Offline, owner: &Person) -> Machine {
+/// A computer with the CLIs, and with Muster's home in its usual place.
+fn computer(world: &Offline) -> Muster {
     let environment = world.environment().into_iter();
     let muster = environment
         .fold(muster(), |muster, (name, value)| muster.env(name.to_str().unwrap(), value));
-    owner.machine_on("laptop", muster)
+    let data =
+        if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+    muster.env("MUSTER_HOME", world.home().join(data).join("muster"))
 }
 
 /// The model's call of `tool` on the MCP server `server`, as `cli` names it.
@@ -26,8 +29,9 @@ fn call(cli: &str, server: &str, tool: &str, input: Value) -> Value {
 
 fn shares_its_work_from_a_turn_and_from_a_session_of_its_own(world: &Offline, cli: &str) {
     let model = world.model(json!([{"text": "unused"}]));
-    let team = Team::new();
-    let (owner, ada, laptop) = (&team.owner, team.invite("ada", None), laptop(world, &team.owner));
+    let team = Team::on(computer(world));
+    let (owner, ada) = (&team.owner, team.invite("ada", None));
+    let laptop = owner.machine_on("laptop", computer(world));
     let run_cli = |args: &[&str]| {
         let mut command = laptop.muster.program(cli);
         command.args(args);
@@ -36,13 +40,14 @@ fn shares_its_work_from_a_turn_and_from_a_session_of_its_own(world: &Offline, cl
     let bot = laptop.bot("mine");
     let (url, token) =
         (format!("MUSTER_URL={}", bot.url), format!("MUSTER_AGENT_TOKEN={}", bot.token));
-    let add_server = |name| {
+    let add_server = |name, options: &[&str]| {
         let scope: &[&str] = if cli == "claude" { &["--scope", "user"] } else { &[] };
-        let program = ["--env", &url, "--env", &token, "--", env!("CARGO_BIN_EXE_muster"), "mcp"];
-        run_cli(&[&["mcp", "add", name], scope, &program].concat());
+        let program = ["--", env!("CARGO_BIN_EXE_muster"), "mcp"];
+        run_cli(&[&["mcp", "add", name], scope, options, &program].concat());
     };
-    // The person's own servers stay, and one of Muster's name gives way to the turn's.
-    ["muster", "theirs"].into_iter().for_each(add_server);
+    // In a turn the person's own servers stay, and one of Muster's name gives way.
+    add_server("muster", &[]);
+    add_server("theirs", &["--env", &url, "--env", &token]);
 
     let agent = id(&ok(
         owner.post("W/agents", json!({"name": "builder", "machineId": laptop.id, "provider": cli}))
@@ -52,15 +57,15 @@ fn shares_its_work_from_a_turn_and_from_a_session_of_its_own(world: &Offline, cl
         json!({"repo": laptop.repo.path(), "trust": "safe"}),
     ));
     laptop.repo.write("a.txt", "the first draft\n");
-    let set = |target: Option<&str>| {
+    let set = |server, target: Option<&str>| {
         call(
             cli,
-            "muster",
+            server,
             "set_review_git_context",
             json!({"worktree_root": laptop.repo.path(), "target": target}),
         )
     };
-    model.set_script(json!([set(None), {"text": "Have a look."}]));
+    model.set_script(json!([set("muster", None), {"text": "Have a look."}]));
     let channel = owner.channel("dev", &[]);
     let thread = owner.thread(&channel, "@builder show your work");
     assert_eq!(ada.hears(&thread.id, 1), ["builder: Have a look."]);
@@ -79,14 +84,29 @@ fn shares_its_work_from_a_turn_and_from_a_session_of_its_own(world: &Offline, cl
     laptop.repo.write("a.txt", "a live edit\n");
     assert_holds(&watcher.finish().expect_code(0).stdout, &["saw a live edit"]);
 
-    let thread = owner.thread(&channel, "@mine show yours");
-    model.set_script(json!([set(Some(&thread.target)), {"text": "Shown."}]));
+    // A session that is resumed has the new turn's token.
+    let post = call(cli, "muster", "post_message", json!({"text": "On it."}));
+    model.set_script(json!([post, {"text": "Done."}]));
+    owner.say(&thread.id, "@builder go on");
+    assert_eq!(ada.hears(&thread.id, 3)[2], "builder: On it.");
+    ada.hears(&thread.id, 4);
+
+    laptop.bot(&format!("{cli}-session"));
+    let thread = owner.thread(&channel, &format!("@mine and @{cli}-session show yours"));
+    let calls = ["muster", "theirs"].map(|server| set(server, Some(&thread.target)));
+    model.set_script(json!([calls[0], calls[1], {"text": "Shown."}]));
     run_cli(match cli {
-        "claude" => &["-p", "Show your work", "--allowedTools", "mcp__muster"],
+        "claude" => &["-p", "Show your work", "--allowedTools", "mcp__muster,mcp__theirs"],
         _ => &["exec", "Show your work"],
     });
     let contexts = ada.contexts(&thread.id);
-    assert_eq!(contexts.len(), 1, "{:#}", model.requests().pop().unwrap());
+    let agents = Value::from_iter(contexts.iter().map(|it| it["sourceAgent"].clone()));
+    assert_eq!(
+        agents,
+        json!(["mine", format!("{cli}-session")]),
+        "{:#}",
+        model.requests().pop().unwrap()
+    );
     assert_eq!(Review::new(&ada, &contexts[0]["id"]).changes(""), ["modified a.txt +1 -1"]);
 }
 
@@ -110,7 +130,7 @@ fn opencode_calls_a_tool_from_inside_the_sandbox() {
         let post = call("opencode", "muster", "post_message", json!({"text": "From inside."}));
         let _model = world.model(json!([post, {"text": "Done."}]));
         let team = Team::new();
-        let laptop = laptop(&world, &team.owner);
+        let laptop = team.owner.machine_on("laptop", computer(&world));
         ok(team.owner.post(
             "W/agents",
             json!({"name": "bot", "machineId": laptop.id, "provider": "opencode"}),

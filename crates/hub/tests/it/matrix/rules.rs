@@ -1,0 +1,213 @@
+//! Who may call what, written down apart from the hub's own rules. A new route fails until it is here.
+
+use muster_protocol::ProjectRole::{self, Contributor, Maintainer, Reviewer, Viewer};
+
+use super::{Route, name};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Who {
+    /// No credential, or one that does not work.
+    Stranger,
+    /// Another workspace's owner.
+    Foreigner,
+    /// A member with no role in the project.
+    Outsider,
+    Role(ProjectRole),
+    Admin,
+    /// Of the workspace, the machine and the agent.
+    Owner,
+    /// It takes part in the thread and the board, and is the agent that the path names.
+    Agent,
+    OtherAgent,
+    Machine,
+}
+
+enum Rule {
+    Open,
+    Members,
+    Admins,
+    /// Hidden without a role in the project.
+    From(ProjectRole),
+    /// As `From`, and for agents that take part.
+    Conversation(ProjectRole),
+    /// Everybody knows of the thing, and only its owner may do this.
+    Owner,
+    /// Hidden without a role, and forbidden to all but the owner.
+    OwnerInProject,
+    /// Hidden from all but these.
+    Known(&'static [Who]),
+    OwnAgent,
+    Machines,
+}
+
+fn rule(operation: &str) -> Rule {
+    match operation {
+        "get_health"
+        | "sign_in"
+        | "sign_in_with_password"
+        | "preview_invitation"
+        | "accept_invitation" => Rule::Open,
+        "get_me"
+        | "change_account"
+        | "get_openapi"
+        | "create_sign_in_link"
+        | "sign_out"
+        | "list_tokens"
+        | "create_token"
+        | "list_members"
+        | "list_invitations"
+        | "read_audit_log"
+        | "list_projects"
+        | "create_project"
+        | "list_machines"
+        | "add_machine"
+        | "list_agents"
+        | "list_reviews"
+        | "list_runs"
+        | "list_channels"
+        | "create_channel"
+        | "open_dm"
+        | "search_messages"
+        | "list_tasks"
+        | "get_inbox"
+        | "dismiss_items"
+        | "follow_events" => Rule::Members,
+        "set_workspace_role" | "remove_member" | "remove_machine" => Rule::Admins,
+        "get_channel" | "list_messages" => Rule::Conversation(Viewer),
+        "post_message" => Rule::Conversation(Reviewer),
+        "list_project_members"
+        | "get_run"
+        | "get_review"
+        | "get_review_snapshot"
+        | "get_review_fingerprint"
+        | "list_review_files"
+        | "get_review_view"
+        | "get_review_diff"
+        | "get_review_version"
+        | "get_review_choices"
+        | "find_review_lines"
+        | "get_viewed_marks"
+        | "mark_viewed"
+        | "list_comments"
+        | "write_comment_prompt"
+        | "list_review_entries"
+        | "read_review_bytes"
+        | "get_review_file"
+        | "get_message"
+        | "mark_read"
+        | "get_task"
+        | "get_task_record"
+        | "list_task_contexts"
+        | "list_thread_contexts"
+        | "get_thread_summary"
+        | "list_thread_files"
+        | "get_thread_diff" => Rule::From(Viewer),
+        "add_comment" | "add_reply" | "change_comment" | "open_thread" | "review_task" => {
+            Rule::From(Reviewer)
+        }
+        "stop_run" | "send_comments" | "add_participants" | "create_task" | "change_task"
+        | "build_task" | "add_decision" | "request_review" => Rule::From(Contributor),
+        "invite"
+        | "set_project_role"
+        | "remove_project_member"
+        | "remove_repository"
+        | "delete_comment"
+        | "remove_participant"
+        | "remove_task" => Rule::From(Maintainer),
+        "add_repository"
+        | "create_agent"
+        | "start_run"
+        | "open_review"
+        | "choose_model"
+        | "choose_work"
+        | "remove_agent"
+        | "create_agent_token"
+        | "share_agent_review"
+        | "unshare_agent_review"
+        | "set_output_target"
+        | "clear_output_target"
+        | "list_folders"
+        | "list_providers"
+        | "list_models"
+        | "get_settings"
+        | "put_settings"
+        | "get_diagnosis"
+        | "grant_machine"
+        | "end_machine_grant"
+        | "replace_machine_token" => Rule::Owner,
+        "get_repository_details"
+        | "find_paths"
+        | "relink_repository"
+        | "validate_commands"
+        | "set_known_failures"
+        | "get_transcript"
+        | "resume_run"
+        | "send_message"
+        | "answer_approval"
+        | "preview_merge"
+        | "merge_run"
+        | "resolve_conflicts"
+        | "archive_run"
+        | "unarchive_run"
+        | "recheck_run"
+        | "accept_run"
+        | "answer_summons" => Rule::OwnerInProject,
+        "remove_review"
+        | "get_agent_review"
+        | "get_output_target"
+        | "list_output_entries"
+        | "read_output_bytes"
+        | "get_agent_summary"
+        | "list_agent_files"
+        | "get_agent_diff" => Rule::Known(&[Who::Owner]),
+        "revoke_token" => Rule::Known(&[Who::Owner, Who::Admin]),
+        "revoke_invitation" => Rule::Known(&[Who::Owner, Who::Admin, Who::Role(Maintainer)]),
+        "get_agent_self"
+        | "resolve_channel"
+        | "call_tool"
+        | "clear_own_context"
+        | "get_own_thread_context"
+        | "set_own_thread_context"
+        | "clear_own_thread_context"
+        | "page_thread_contexts"
+        | "set_own_task_context"
+        | "page_task_contexts"
+        | "get_own_output_target"
+        | "set_own_output_target"
+        | "clear_own_output_target" => Rule::OwnAgent,
+        "link_machine" => Rule::Machines,
+        other => panic!("say who may call {other}"),
+    }
+}
+
+pub fn expected(route: &Route, who: Who) -> u16 {
+    let responses = route.2["responses"].as_object().unwrap();
+    let success: u16 = responses.keys().min().unwrap().parse().unwrap();
+    let only = |allowed| if allowed { success } else { 403 };
+    let names_something = route.1.contains('{');
+    let role = match who {
+        Who::Role(role) => Some(role),
+        Who::Admin | Who::Owner => Some(Maintainer),
+        _ => None,
+    };
+    match (rule(name(route)), who) {
+        (Rule::Open, _) => success,
+        (_, Who::Stranger) => 401,
+        (Rule::Machines, _) => only(who == Who::Machine),
+        (Rule::OwnAgent, _) => {
+            only(who == Who::Agent || (who == Who::OtherAgent && !names_something))
+        }
+        (Rule::Conversation(_), Who::Agent) => success,
+        (Rule::Conversation(_), Who::OtherAgent) => 404,
+        (_, Who::Agent | Who::OtherAgent | Who::Machine) => 403,
+        (_, Who::Foreigner) if names_something => 404,
+        (Rule::Members, _) => success,
+        (Rule::Admins, _) => only(matches!(who, Who::Admin | Who::Owner)),
+        (Rule::Owner, _) => only(who == Who::Owner),
+        (Rule::Known(these), _) if these.contains(&who) => success,
+        (Rule::Known(_), _) => 404,
+        _ if role.is_none() => 404,
+        (Rule::From(least) | Rule::Conversation(least), _) => only(role >= Some(least)),
+        (Rule::OwnerInProject, _) => only(who == Who::Owner),
+    }
+}

@@ -1,0 +1,224 @@
+//! The owner's things, for a path to name. Whatever a route may use up is made afresh.
+
+use muster_protocol::{MachineSettings, ProjectRole, random_text};
+use serde_json::{Value, json};
+
+use super::{Route, name};
+use crate::served::{Answer, Person, Served, id, text};
+
+const PASSWORD: &str = "a long password";
+
+pub struct Things<'a> {
+    served: &'a Served,
+    pub run: Value,
+    /// An agent in the run's thread and on its board.
+    pub bot: Person<'a>,
+    /// A contributor with no grant.
+    teammate: Person<'a>,
+    folder: Value,
+    task: Value,
+    /// `{reviewId}` names the folder's review, and not the result's.
+    in_folder: bool,
+}
+
+async fn new_agent(served: &Served) -> Person<'_> {
+    let agent = served.post("W/agents", json!({ "name": random_text(8) })).await.ok();
+    let issued = served.post(&format!("W/agents/{}/tokens", id(&agent)), json!({})).await.ok();
+    Person { served, id: id(&agent).to_owned(), token: text(&issued["token"]).to_owned() }
+}
+
+impl<'a> Things<'a> {
+    pub async fn new(served: &'a Served) -> Self {
+        let run = served.start(json!({ "agent": "claude" })).await.ok();
+        let project = json!({ "id": run["projectId"] });
+        let bot = new_agent(served).await;
+        let task = json!({ "projectId": run["projectId"], "title": "Task", "agentIds": [bot.id] });
+        let join = format!("W/channels/{}/participants", text(&run["threadId"]));
+        served.post(&join, json!({ "agentIds": [bot.id] })).await.ok();
+        let account = json!({ "password": PASSWORD });
+        served.call_as(&served.token, "PATCH", "/api/v1/me", account).await.ok();
+        Self {
+            folder: served.post("W/reviews", json!({ "path": "/code/notes" })).await.ok(),
+            task: served.post("W/tasks", task).await.ok(),
+            teammate: served.person("teammate", Some((&project, ProjectRole::Contributor))).await,
+            in_folder: false,
+            served,
+            run,
+            bot,
+        }
+    }
+
+    pub fn in_folder(self) -> Self {
+        Self { in_folder: true, ..self }
+    }
+
+    pub async fn agent(&self) -> Person<'a> {
+        new_agent(self.served).await
+    }
+
+    fn thread(&self) -> &str {
+        text(&self.run["threadId"])
+    }
+
+    async fn make(&self, path: &str, operation: &str) -> Value {
+        self.served.post(path, Box::pin(self.body(operation)).await).await.ok()
+    }
+
+    /// The id of the bot's context at this route of its runtime.
+    async fn point(&self, route: &str) -> String {
+        let path = format!("W/agents/{}/runtime/{route}", self.bot.id);
+        let context = json!({ "kind": "git_repo", "rootPath": "/code/shop" });
+        id(&self.bot.call("PUT", &path, context).await.ok()).to_owned()
+    }
+
+    async fn body(&self, operation: &str) -> Value {
+        let (name, project, task) = (random_text(8), &self.run["projectId"], id(&self.task));
+        match operation {
+            "create_token" | "create_project" | "add_machine" | "create_channel" => {
+                json!({ "name": name })
+            }
+            "create_agent" => json!({ "name": name, "machineId": "mch_laptop" }),
+            "add_repository" => json!({ "path": "/code/shop", "machineId": "mch_laptop" }),
+            "relink_repository" => json!({ "path": "/code/shop" }),
+            "start_run" => {
+                json!({ "task": "Fix it", "repo": "/code/shop", "machineId": "mch_laptop" })
+            }
+            "put_settings" => json!(MachineSettings::default()),
+            "send_message" | "add_reply" | "post_message" | "add_decision" => {
+                json!({ "text": "Go on" })
+            }
+            "open_review" => json!({ "path": "/code/notes", "machineId": "mch_laptop" }),
+            "mark_viewed" => json!({ "paths": ["a"], "viewed": true }),
+            "add_comment" => json!({ "path": "a", "text": "Why?" }),
+            "change_comment" => json!({ "resolved": true }),
+            "answer_approval" => json!({ "allow": true }),
+            "answer_summons" => json!({ "allow": false }),
+            "accept_run" => json!({ "tree": "t1" }),
+            "set_known_failures" => json!({ "tests": [] }),
+            "sign_in_with_password" => json!({ "username": "owner", "password": PASSWORD }),
+            "invite" => json!({ "projectId": project, "role": "viewer" }),
+            "preview_invitation" => {
+                json!({ "token": self.make("W/invitations", "invite").await["token"] })
+            }
+            "accept_invitation" => {
+                let token = self.make("W/invitations", "invite").await["token"].take();
+                json!({ "token": token, "username": name, "password": PASSWORD })
+            }
+            "set_workspace_role" => json!({ "role": "member" }),
+            "set_project_role" => json!({ "role": "viewer" }),
+            "open_dm" | "build_task" => json!({ "agentId": self.bot.id }),
+            "mark_read" => json!({ "seq": 1 }),
+            "dismiss_items" => json!({ "ids": [] }),
+            "create_task" => json!({ "projectId": project, "title": name }),
+            "change_task" => {
+                json!({ "revision": self.served.call("GET", &format!("W/tasks/{task}")).await.ok()["revision"] })
+            }
+            "request_review" => json!({ "reviewerId": self.teammate.id }),
+            "review_task" => {
+                let review = self.point(&format!("tasks/{task}/review-context")).await;
+                json!({ "reviewId": review, "commit": "c1", "approved": true })
+            }
+            "set_output_target"
+            | "set_own_output_target"
+            | "set_own_thread_context"
+            | "set_own_task_context" => json!({ "kind": "git_repo", "rootPath": "/code/shop" }),
+            "resolve_channel" => {
+                json!({ "target": format!("task:{task}"), "purpose": "review_context" })
+            }
+            "call_tool" => json!({ "call": { "tool": "get_review_context", "arguments": {} } }),
+            _ => json!({}),
+        }
+    }
+
+    async fn value(&self, parameter: &str, operation: &str) -> String {
+        let review = if self.in_folder || operation == "remove_review" {
+            id(&self.folder)
+        } else {
+            text(&self.run["results"][0]["reviewId"])
+        };
+        let comments = format!("W/reviews/{review}/comments");
+        let make = async |path: &str, operation| id(&self.make(path, operation).await).to_owned();
+        match (parameter, operation) {
+            ("{workspaceId}", _) => self.served.hub.workspace_id().to_string(),
+            ("{machineId}", "remove_machine" | "replace_machine_token") => {
+                make("W/machines", "add_machine").await
+            }
+            ("{machineId}", _) => "mch_laptop".to_owned(),
+            ("{agentId}", "remove_agent") | ("{participantId}", _) => {
+                make("W/agents", "create_agent").await
+            }
+            ("{agentId}", _) => self.bot.id.clone(),
+            ("{taskId}", "remove_task") => make("W/tasks", "create_task").await,
+            ("{taskId}" | "{taskScopeId}", _) => id(&self.task).to_owned(),
+            ("{provider}", _) => "claude".to_owned(),
+            ("{approvalId}", _) => "apr_1".to_owned(),
+            ("{projectId}", _) => text(&self.run["projectId"]).to_owned(),
+            ("{runId}", _) => id(&self.run).to_owned(),
+            ("{reviewId}", _) => review.to_owned(),
+            ("{channelId}" | "{threadChannelId}", _) => self.thread().to_owned(),
+            ("{messageId}", _) => {
+                let thread =
+                    self.served.call("GET", &format!("W/channels/{}", self.thread())).await;
+                text(&thread.ok()["rootMessageId"]).to_owned()
+            }
+            ("{memberId}", _) => self.served.member().await.id.to_string(),
+            ("{contextId}", _) => self.point("output-target").await,
+            ("{commentId}", _) => make(&comments, "add_comment").await,
+            ("{tokenId}", _) => make("W/tokens", "create_token").await,
+            ("{invitationId}", _) => make("W/invitations", "invite").await,
+            ("{repositoryId}", _) => make("W/repositories", "add_repository").await,
+            ("{summonsId}", _) => {
+                let post = self.teammate.say(self.thread(), "@claude go").await;
+                id(&self.teammate.summons(&post, "waiting").await).to_owned()
+            }
+            (literal, _) => {
+                match literal {
+                    "send" => drop(make(&comments, "add_comment").await),
+                    "output-target" => drop(self.point("output-target").await),
+                    _ => {}
+                }
+                literal.to_owned()
+            }
+        }
+    }
+
+    /// With the first thing in its path replaced by one that does not exist, if it names one.
+    pub async fn call_on_absent(&self, route: &Route, headers: &[(&str, &str)]) -> Option<Answer> {
+        let parameter =
+            route.1.split('/').find(|it| it.ends_with("Id}") && *it != "{workspaceId}")?;
+        let prefix = self.value(parameter, name(route)).await[..4].to_owned();
+        let template = route.1.replace(parameter, &format!("{prefix}absent"));
+        Some(self.call(&(route.0.clone(), template, route.2.clone()), headers).await)
+    }
+
+    pub async fn call(&self, route: &Route, headers: &[(&str, &str)]) -> Answer {
+        let (method, template, operation) = route;
+        let mut parts = Vec::new();
+        for part in template.split('/') {
+            parts.push(self.value(part, name(route)).await);
+        }
+        let mut path = format!("{}?path=a&text=a&query=a", parts.join("/"));
+        if template.contains("threads/") {
+            let context = self.point(&format!("threads/{}/review-context", self.thread())).await;
+            path += &format!("&contextId={context}");
+        }
+        let mut request = self.served.anonymous(method, &path);
+        if operation["requestBody"].is_object() {
+            request = request.json(&self.body(name(route)).await);
+        }
+        let upgrade = [
+            ("connection", "upgrade"),
+            ("upgrade", "websocket"),
+            ("sec-websocket-version", "13"),
+            ("sec-websocket-key", "AAAAAAAAAAAAAAAAAAAAAA=="),
+        ];
+        let is_socket = operation["responses"]["101"].is_object();
+        for (name, value) in headers.iter().chain(upgrade.iter().filter(|_| is_socket)) {
+            request = request.header(*name, *value);
+        }
+        let answer = Answer::to(request).await;
+        let is_documented = operation["responses"][answer.status.to_string()].is_object();
+        assert!(is_documented, "{method} {template} does not document {}", answer.status);
+        answer
+    }
+}
