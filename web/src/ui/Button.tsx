@@ -27,6 +27,14 @@ export const buttonLook = (variant: Variant = "plain") => ({
   "data-variant": variant,
 });
 
+/** The same for a link that shows only its icon. */
+export const iconLinkLook = (label: string) => ({
+  ...buttonLook("quiet"),
+  "aria-label": label,
+  title: label,
+  "data-square": true,
+});
+
 export function Button({
   variant,
   icon: Icon,

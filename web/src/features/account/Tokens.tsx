@@ -7,9 +7,8 @@ import { reread } from "@/api/queries";
 import type { IssuedToken, Token } from "@/api/schema.gen";
 import { RemoveButton, SettingList, SettingRow } from "@/features/settings/SettingRow";
 import { formatMoment } from "@/text/format";
-import { ConfirmDialog } from "@/ui/ConfirmDialog";
 import { Dialog } from "@/ui/Dialog";
-import { Field, Input } from "@/ui/Field";
+import { NamingDialog } from "@/ui/NamingDialog";
 import type { Pending } from "@/ui/Placeholder";
 import { Badge } from "@/ui/Status";
 
@@ -65,7 +64,6 @@ interface NewTokenProps {
 }
 
 export function NewTokenDialog({ placeholder, issue, children, ...dialog }: NewTokenProps) {
-  const [name, setName] = useState("");
   const [issued, setIssued] = useState<IssuedToken>();
   if (issued) {
     return (
@@ -79,19 +77,16 @@ export function NewTokenDialog({ placeholder, issue, children, ...dialog }: NewT
     );
   }
   return (
-    <ConfirmDialog
+    <NamingDialog
       {...dialog}
       confirm="Create token"
-      blocked={!name.trim() && "Give it a name."}
+      placeholder={placeholder}
+      hint="So that you know which one to revoke."
       stays
-      act={async () => {
-        setIssued(await issue(name.trim()));
+      create={async (name) => {
+        setIssued(await issue(name));
         await reread(["tokens"]);
       }}
-    >
-      <Field label="Name" hint="So that you know which one to revoke.">
-        <Input placeholder={placeholder} value={name} onValueChange={(typed) => setName(typed)} />
-      </Field>
-    </ConfirmDialog>
+    />
   );
 }

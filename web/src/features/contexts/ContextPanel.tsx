@@ -9,7 +9,7 @@ import { failedWith } from "@/api/client";
 import type { ReviewContext, ReviewSnapshot } from "@/api/schema.gen";
 import { AnyReview } from "@/features/review/AnyReview";
 import { useLeaveKey } from "@/features/review/keys";
-import { Button, buttonLook } from "@/ui/Button";
+import { Button, iconLinkLook } from "@/ui/Button";
 import { Awaiting, Empty } from "@/ui/Placeholder";
 import { Select } from "@/ui/Select";
 import { LATEST, useChosenReview } from "./choice";
@@ -110,10 +110,7 @@ export default function ContextPanel({ contexts, footer }: Props) {
             to="/reviews/$reviewId"
             params={{ reviewId: context.id }}
             search={(search: object) => ({ ...search, review: undefined, tab: undefined })}
-            aria-label="Open on a full page"
-            title="Open on a full page"
-            data-square
-            {...buttonLook("quiet")}
+            {...iconLinkLook("Open on a full page")}
           >
             <Maximize2 />
           </Link>

@@ -9,7 +9,7 @@ import { useTitle } from "@/browser/title";
 import { useCommands } from "@/features/commands/commands";
 import { useChosenReview } from "@/features/contexts/choice";
 import { ThreadReviews } from "@/features/contexts/ThreadReviews";
-import { Button, buttonLook } from "@/ui/Button";
+import { Button, buttonLook, iconLinkLook } from "@/ui/Button";
 import { PageBar } from "@/ui/Page";
 import { StatusIcon } from "@/ui/Status";
 import { Conversation } from "./Conversation";
@@ -60,13 +60,7 @@ function Bar({ channel, root }: { channel: Channel; root: Post | undefined }) {
           {count}
         </Button>
       )}
-      <Link
-        to="/search"
-        aria-label="Search messages"
-        title="Search messages"
-        data-square
-        {...buttonLook("quiet")}
-      >
+      <Link to="/search" {...iconLinkLook("Search messages")}>
         <Search />
       </Link>
       {listing && <ParticipantsDialog channel={channel} onClose={() => setListing(false)} />}

@@ -9,7 +9,7 @@ import { useOpenLayer } from "@/app/layers";
 import { administers } from "@/features/people/roles";
 import { useMemberName } from "@/features/people/team";
 import { RemoveButton, SettingList, SettingRow } from "@/features/settings/SettingRow";
-import { Button, buttonLook } from "@/ui/Button";
+import { Button, iconLinkLook } from "@/ui/Button";
 import { ConfirmDialog } from "@/ui/ConfirmDialog";
 import { Section } from "@/ui/Page";
 import { Badge } from "@/ui/Status";
@@ -57,10 +57,7 @@ function MachineRow({ machine }: { machine: Machine }) {
         <Link
           to="/settings/machines/$machineId"
           params={{ machineId: id }}
-          aria-label={`Settings of ${name}`}
-          title={`Settings of ${name}`}
-          data-square
-          {...buttonLook("quiet")}
+          {...iconLinkLook(`Settings of ${name}`)}
         >
           <Settings />
         </Link>

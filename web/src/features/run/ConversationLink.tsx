@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { MessagesSquare } from "lucide-react";
 import type { Run } from "@/api/schema.gen";
-import { buttonLook } from "@/ui/Button";
+import { buttonLook, iconLinkLook } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
 import { useRunAccess } from "./access";
 
@@ -10,13 +10,7 @@ export const conversationOf = ({ threadId: channelId }: Run) =>
 
 export function ConversationLink({ run }: { run: Run }) {
   return (
-    <Link
-      {...conversationOf(run)}
-      aria-label="Conversation"
-      title="Conversation"
-      data-square
-      {...buttonLook("quiet")}
-    >
+    <Link {...conversationOf(run)} {...iconLinkLook("Conversation")}>
       <MessagesSquare />
     </Link>
   );

@@ -3,7 +3,7 @@ import { ArrowLeft } from "lucide-react";
 import type { Run } from "@/api/schema.gen";
 import { useTitle } from "@/browser/title";
 import { useCommands } from "@/features/commands/commands";
-import { buttonLook } from "@/ui/Button";
+import { iconLinkLook } from "@/ui/Button";
 import { useRunActions } from "./actions";
 import { RunBar } from "./RunBar";
 import { RunBadges } from "./RunFacts";
@@ -19,14 +19,7 @@ function Review({ run }: { run: Run }) {
   useCommands([{ label: "Back to the run", icon: ArrowLeft, perform: leave }]);
 
   const backLink = (
-    <Link
-      {...back}
-      activeOptions={{ exact: true }}
-      aria-label="Back to the run"
-      title="Back to the run"
-      data-square
-      {...buttonLook("quiet")}
-    >
+    <Link {...back} activeOptions={{ exact: true }} {...iconLinkLook("Back to the run")}>
       <ArrowLeft />
     </Link>
   );

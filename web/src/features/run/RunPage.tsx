@@ -4,7 +4,7 @@ import { lazy, Suspense } from "react";
 import type { Run } from "@/api/schema.gen";
 import { useTitle } from "@/browser/title";
 import { useCommands } from "@/features/commands/commands";
-import { Button, buttonLook } from "@/ui/Button";
+import { Button, iconLinkLook } from "@/ui/Button";
 import { Loading } from "@/ui/Loading";
 import { useRunAccess } from "./access";
 import { useRunActions } from "./actions";
@@ -62,13 +62,7 @@ function RunView({ run }: { run: Run }) {
         <section className={styles.panel} aria-label="Changes">
           <div className={styles.panelBar} data-chrome>
             <h2 className="grow">Changes</h2>
-            <Link
-              {...review}
-              aria-label="Open on a full page"
-              title="Open on a full page"
-              data-square
-              {...buttonLook("quiet")}
-            >
+            <Link {...review} {...iconLinkLook("Open on a full page")}>
               <Maximize2 />
             </Link>
             <Button

@@ -7,32 +7,26 @@ import { agentsQuery, reread } from "@/api/queries";
 import { AgentLink } from "@/features/agents/AgentLink";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
-import { ConfirmDialog } from "@/ui/ConfirmDialog";
-import { Field, Input } from "@/ui/Field";
+import { NamingDialog } from "@/ui/NamingDialog";
 import { Card, Section } from "@/ui/Page";
 import { RemoveButton, SettingRow } from "./SettingRow";
 
 function ConnectDialog({ machineId, onClose }: { machineId: string; onClose: () => void }) {
-  const [name, setName] = useState("");
   const navigate = useNavigate();
-  async function add() {
-    const { id: agentId } = await hub.addAgent({ machineId, name: name.trim() });
+  async function add(name: string) {
+    const { id: agentId } = await hub.addAgent({ machineId, name });
     await reread(["agents"]);
     await navigate({ to: "/agents/$agentId/settings", params: { agentId } });
   }
   return (
-    <ConfirmDialog
+    <NamingDialog
       title="Connect a session"
       description="It appears in conversations as an agent of this name. Its page gives you a token and the command."
       confirm="Add agent"
-      blocked={!name.trim() && "Give it a name."}
-      act={add}
+      placeholder="my-claude"
+      create={add}
       onClose={onClose}
-    >
-      <Field label="Name">
-        <Input placeholder="my-claude" value={name} onValueChange={(typed) => setName(typed)} />
-      </Field>
-    </ConfirmDialog>
+    />
   );
 }
 
