@@ -16,7 +16,7 @@ Usage: cargo xtask TASK
   generate       Rewrite docs/openapi.json, docs/cli.md and the web app's API types
   dist           Pack a release binary as a tarball in target/dist
   bench [GROUP]  Measure a release build, or the binary at MUSTER_BIN; the groups are start, run,
-                 scale, evidence and review, which is review-api and review-page";
+                 scale, evidence, remote and review, which is review-api and review-page";
 
 const API_TYPES: &str = "web/src/api/schema.gen.ts";
 
