@@ -123,6 +123,9 @@ impl Store {
             write.check_is_not_founder(of).await?;
         }
         write.sql.execute("UPDATE members SET role = $2 WHERE id = $1", &[&of.id, &role]).await?;
+        if of.role.administers() {
+            write.withdraw_agents_from_boards(&of.id, None).await?;
+        }
         write.log(Audience::Workspace, Change::Members).await?;
         write.log_new_access(&of.id).await?;
         write.commit().await

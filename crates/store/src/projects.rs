@@ -103,6 +103,7 @@ impl Store {
     ) -> Result<(), Error> {
         let mut write = self.write(&member.workspace_id).await?;
         write.grant(member, project, role).await?;
+        write.withdraw_agents_from_boards(&member.id, Some(project)).await?;
         write.log_new_access(&member.id).await?;
         write.commit().await
     }

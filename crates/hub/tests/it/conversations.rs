@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::{
     events::Socket,
-    served::{Served, each, id, list, text},
+    served::{Person, Served, each, id, list, text},
 };
 
 on_both_databases!(
@@ -13,6 +13,7 @@ on_both_databases!(
     messages_are_numbered_paged_and_stored_once_for_a_key,
     unread_marks_and_mentions_clear_when_read,
     a_dm_is_one_conversation_for_its_two_sides,
+    whoever_loses_a_conversation_cannot_read_on_through_their_agent,
 );
 
 async fn a_private_channel_leaves_no_trace_for_others_until_they_are_let_in(
@@ -140,4 +141,45 @@ async fn a_dm_is_one_conversation_for_its_two_sides(database: &TestDatabase) {
     for nobody in [json!({}), json!({ "memberId": ada.id })] {
         ada.post("W/dms", nobody).await.is_refused(400, "one other person");
     }
+}
+
+async fn whoever_loses_a_conversation_cannot_read_on_through_their_agent(database: &TestDatabase) {
+    let served = Served::new(database).await;
+    let (owner, ada) = (served.owner().await, served.person("ada", None).await);
+    let machine = ada.post("W/machines", json!({ "name": "desk" })).await.ok();
+    let bot = ada.post("W/agents", json!({ "name": "bot", "machineId": machine["id"] })).await.ok();
+    let issued = ada.post(&format!("W/agents/{}/tokens", id(&bot)), json!({})).await.ok();
+    let bot = Person { served: &served, id: id(&bot).into(), token: text(&issued["token"]).into() };
+    let project = owner.post("W/projects", json!({ "name": "shop" })).await.ok();
+    let plans = json!({ "name": "plans", "private": true, "memberIds": [ada.id] });
+    let plans = owner.post("W/channels", plans).await.ok();
+    let board = text(&project["boardChannelId"]);
+    let in_project = format!("W/projects/{}/members/{}", id(&project), ada.id);
+    let in_workspace = format!("W/members/{}/role", ada.id);
+    let in_plans = format!("W/channels/{}/participants/{}", id(&plans), ada.id);
+
+    let change = async |method, path: &str, role: &str| {
+        let body = if role.is_empty() { json!({}) } else { json!({ "role": role }) };
+        owner.call(method, path, body).await.done();
+    };
+    let bring_in = async |channel: &str| {
+        let participants = format!("W/channels/{channel}/participants");
+        ada.post(&participants, json!({ "agentIds": [bot.id] })).await.ok();
+    };
+    let reads = async |channel: &str| {
+        bot.get(&format!("W/channels/{channel}/messages")).await.status == 200
+    };
+    change("PUT", &in_project, "contributor").await;
+    bring_in(board).await;
+    bring_in(id(&plans)).await;
+    change("PUT", &in_project, "viewer").await;
+    assert!(reads(board).await);
+    change("DELETE", &in_project, "").await;
+    assert_eq!((reads(board).await, reads(id(&plans)).await), (false, true));
+
+    change("PUT", &in_workspace, "admin").await;
+    bring_in(board).await;
+    change("PUT", &in_workspace, "member").await;
+    change("DELETE", &in_plans, "").await;
+    assert_eq!((reads(board).await, reads(id(&plans)).await), (false, false));
 }

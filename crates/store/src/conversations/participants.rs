@@ -10,6 +10,7 @@ use muster_protocol::{
 use super::{
     Actor, ChannelRecord, Target,
     channels::{AT_TOP, OPEN},
+    role,
     target::slug,
 };
 use crate::{
@@ -17,6 +18,7 @@ use crate::{
     audience::readable,
     database::{Params, Sql},
     events::Write,
+    members::member,
     value::Row,
 };
 
@@ -172,18 +174,12 @@ impl Store {
         write.commit().await
     }
 
-    /// An agent also leaves every thread under the channel, and its contexts there end.
     pub async fn remove_participant(&self, from: &ChannelRecord, id: &str) -> Result<(), Error> {
         let mut write = self.write(&from.workspace_id).await?;
-        let delete = "DELETE FROM participants WHERE actor_id = $2 AND
-                          (SELECT 1 FROM channels WHERE id = channel_id AND $1 IN (id, root_id)) = 1";
-        write.sql.execute(delete, &[&from.id, &id]).await?;
-        write.log(Audience::from(&from.id), Change::Channels).await?;
+        write.take_out(&from.id, id).await?;
         if let Ok(member) = id.parse() {
             write.log_new_access(&member).await?;
-        }
-        if let Ok(agent) = id.parse() {
-            write.clear_contexts_under(&from.id, &agent).await?;
+            write.withdraw_agents(&member, &from.id).await?;
         }
         write.commit().await
     }
@@ -229,6 +225,46 @@ impl Write {
             is_news |= self.join(channel, actor.id()).await?;
         }
         if is_news { self.log(Audience::from(channel), Change::Channels).await } else { Ok(()) }
+    }
+
+    /// Out of every thread under the channel too. An agent's contexts there end.
+    async fn take_out(&mut self, from: &ChannelId, actor: &str) -> Result<(), Error> {
+        let delete = "DELETE FROM participants WHERE actor_id = $2 AND
+                          (SELECT 1 FROM channels WHERE id = channel_id AND $1 IN (id, root_id)) = 1
+                      RETURNING actor_id";
+        if !self.sql.rows(delete, &[from, &actor]).await?.is_empty() {
+            self.log(Audience::from(from), Change::Channels).await?;
+        }
+        let Ok(agent) = actor.parse() else { return Ok(()) };
+        self.clear_contexts_under(from, &agent).await
+    }
+
+    /// Whoever loses a channel takes their agents along, or they could read on by an agent's token.
+    async fn withdraw_agents(&mut self, of: &MemberId, from: &ChannelId) -> Result<(), Error> {
+        let owner = member(&mut self.sql, &self.workspace, of).await?;
+        if role(&mut self.sql, &owner, from).await?.is_some() {
+            return Ok(());
+        }
+        let query = "SELECT id FROM agents WHERE workspace_id = $1 AND owner_id = $2";
+        let read = |row: &Row| row.get::<AgentId>("id");
+        for agent in self.sql.all(query, &[&self.workspace, of], read).await? {
+            self.take_out(from, agent.as_str()).await?;
+        }
+        Ok(())
+    }
+
+    /// From one project's board, or from every board that their owner can no longer read.
+    pub async fn withdraw_agents_from_boards(
+        &mut self,
+        of: &MemberId,
+        project: Option<&ProjectId>,
+    ) -> Result<(), Error> {
+        let query = "SELECT id FROM channels WHERE workspace_id = $1 AND kind = 'board'
+                         AND project_id = COALESCE($2, project_id)";
+        for board in self.sql.all(query, &[&self.workspace, &project], |row| row.get("id")).await? {
+            self.withdraw_agents(of, &board).await?;
+        }
+        Ok(())
     }
 
     /// Reading makes a person follow a channel, but never lets anybody into one.
