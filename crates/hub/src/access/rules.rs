@@ -20,6 +20,8 @@ pub(crate) enum Action {
     ReadConversation,
     /// Also for the agents that take part.
     Post,
+    /// As `Post`, for people alone.
+    OpenThread,
     /// Write in a review, resolve what is written there, or judge a task.
     Comment,
     /// Edit the board, or call an agent to work.
@@ -94,7 +96,9 @@ pub(crate) fn decide(action: Action, standing: Standing) -> Decision {
         _ if role.is_none() => Hide,
         Action::AnswerSummons => Forbid("Only the agent's owner may answer this."),
         Action::Read | Action::ReadConversation => Allow,
-        Action::Post => only(is_at_least(Reviewer), "A viewer cannot write here."),
+        Action::Post | Action::OpenThread => {
+            only(is_at_least(Reviewer), "A viewer cannot write here.")
+        }
         Action::Comment => only(owns || is_at_least(Reviewer), "This takes the role of reviewer."),
         Action::Contribute => only(is_at_least(Contributor), NOT_A_CONTRIBUTOR),
         Action::Maintain => only(is_at_least(Maintainer), "This takes the role of maintainer."),

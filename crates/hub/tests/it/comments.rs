@@ -1,5 +1,4 @@
-use muster_protocol::ProjectRole;
-use muster_protocol::{Error, ErrorCode, limit::REMARK_BYTES};
+use muster_protocol::{Error, ErrorCode, ProjectRole, limit::REMARK_BYTES};
 use muster_testkit::{TestDatabase, on_both_databases};
 use serde_json::{Value, json};
 
@@ -24,7 +23,8 @@ impl Talk {
     async fn new(database: &TestDatabase) -> Self {
         let served = Served::new(database).await;
         let run = served.start(json!({})).await.ok();
-        let reviewer = served.teammate(&run, ProjectRole::Reviewer).await;
+        let project = json!({ "id": run["projectId"] });
+        let reviewer = served.person("member", Some((&project, ProjectRole::Reviewer))).await.token;
         Self { served, review: review_of(&run), reviewer }
     }
 

@@ -128,7 +128,8 @@ impl Script {
             "relink_repository" => json!({ "path": asked["to"], "name": "moved" }),
             "inspect_repository" => json!({
                 "path": asked["path"], "branches": [], "remoteBranches": [], "uncommittedFiles": 0,
-                "trust": "standard", "limits": {},
+                "trust": "standard", "limits": {}, "profiles": [], "profile": "standard",
+                "sandbox": "off", "knownFailures": [],
             }),
             "find_paths" => json!({ "paths": [] }),
             "list_folders" => json!({ "path": "/", "isRepository": false, "folders": [], "truncated": false }),

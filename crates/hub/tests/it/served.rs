@@ -43,7 +43,8 @@ impl Answer {
     }
 
     pub fn json(&self) -> Value {
-        serde_json::from_slice(&self.bytes).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+        let body = String::from_utf8_lossy(&self.bytes);
+        serde_json::from_str(&body).unwrap_or_else(|_| panic!("not JSON: {} {body}", self.status))
     }
 
     pub fn header(&self, name: &str) -> &str {

@@ -25,7 +25,7 @@ pub(super) fn routes() -> Routes {
         .answered(Action::Post, routes!(post_message))
         .answered(Action::UseWorkspace, routes!(search_messages))
         .answered(Action::Read, routes!(get_message))
-        .answered(Action::Post, routes!(open_thread))
+        .answered(Action::OpenThread, routes!(open_thread))
         .answered(Action::AnswerSummons, routes!(answer_summons))
 }
 
