@@ -66,7 +66,7 @@ impl Attempt {
                 let said = last.map_or_else(|| self.how_it_ended(), |line| clip(line, 300));
                 Some(self.report.missing.clone().unwrap_or(said))
             }
-            Ending::Code(0) => self.alteration(),
+            Ending::Code(0) => self.report.idle.clone().or_else(|| self.alteration()),
             Ending::Code(_) | Ending::Signal(_) => {
                 self.report.missing.clone().filter(|_| self.report.tests.is_empty())
             }

@@ -9,6 +9,7 @@ use crate::diagnosis::Diagnosis;
 use crate::excerpt::{EXCERPT_BYTES, Excerpt};
 use crate::instruments::{EVENTS, Instruments, PYTEST_XML};
 use crate::lines::Lines;
+use crate::refusal::idle_make;
 use crate::survey::{Survey, entries};
 use crate::tally::Tally;
 use crate::tap::Tap;
@@ -166,6 +167,7 @@ impl Probe {
         let mut report = tally.into_report();
         report.excerpt = clip(&excerpt, EXCERPT_BYTES).to_owned();
         report.missing = self.diagnosis.missing(&report, &after, has_ended_early);
+        report.idle = idle_make(&report.excerpt);
         let link = after.foreign_package(&self.checkout, &self.others);
         let link = link.map(|path| hook_events::foreign(&path.to_string_lossy()));
         report.foreign = report.foreign.or(link);

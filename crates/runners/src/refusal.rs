@@ -1,4 +1,4 @@
-//! Package managers and build tools that stop before any test, for reasons of the machine's.
+//! Package managers and build tools that stop before any test, through no fault of the code's.
 
 use crate::text::pattern;
 
@@ -41,4 +41,13 @@ pub(crate) fn refusal(output: &str) -> Option<String> {
     );
     let line = output.lines().map(str::trim).find(|line| refusal.is_match(line))?;
     Some(format!("No test was reached: {}", line.trim_start_matches(['>', ' '])))
+}
+
+/// Make takes a folder called `test` for that target's finished product, and exits with 0.
+pub(crate) fn idle_make(output: &str) -> Option<String> {
+    let idle = pattern!(
+        r"(?x) \A g?make:\ (?:Nothing\ to\ be\ done\ for\ )?[`'](tests?|check)'(?:\ is\ up\ to\ date)?\.\s*\z"
+    );
+    let target = &idle.captures(output)?[1];
+    Some(format!("Make ran nothing for `{target}`. It needs a recipe, and a place in `.PHONY`."))
 }

@@ -14,6 +14,8 @@ pub struct Report {
     /// A sentence: something from outside the repository is not installed, or no test was found.
     /// It explains a command that failed, and means little for one that passed.
     pub missing: Option<String>,
+    /// A sentence: the command passed without starting anything.
+    pub idle: Option<String>,
     /// A sentence: code of another checkout was tested.
     pub foreign: Option<String>,
     /// A sentence: results were broken or over a limit, so `tests` may lack some that finished.

@@ -148,6 +148,16 @@ fn a_package_manager_that_will_not_start_has_failed_no_test() {
 }
 
 #[test]
+fn a_make_target_that_a_folder_stands_in_for_has_not_passed() {
+    let rule = "tests:\n\t@sh test.sh\n";
+    let scene = Scene::new().with(&[("Makefile", rule)]).committed();
+    let evidence = scene.expect("unknown", &["--check", "make tests"]);
+    assert_holds(&said(&evidence), &["Make ran nothing for `tests`"]);
+    let scene = scene.with(&[("Makefile", &format!(".PHONY: tests\n{rule}"))]).committed();
+    scene.with(&[("Makefile", rule)]).expect("failed", &["--check", "make tests"]);
+}
+
+#[test]
 fn a_given_check_that_lacks_the_detected_setup_says_so() {
     let package = r#"{"scripts": {"test": "absent-runner"}, "devDependencies": {}}"#;
     let scene = Scene::new().with(&[("package.json", package)]).committed();
