@@ -16,7 +16,9 @@ function findChromium(): string {
 
 export default defineConfig({
   testDir: "e2e",
-  workers: 1,
+  // Tests share nothing, and one waits for its hub while the other draws.
+  fullyParallel: true,
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   timeout: 180_000,

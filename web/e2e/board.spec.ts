@@ -235,7 +235,10 @@ test("a task is built, approved at a commit, and that approval goes out of date"
 
   expectedErrors.push(/503/);
   await laptop.stop();
-  await expect(reviews.first()).toContainText("Unknown");
+  await expect(ada.page.getByText("The machine is offline")).toBeVisible();
+  // The hub knows a run's last commit without its machine.
+  await page.reload();
+  await expect(reviews.first()).toContainText("Current");
   await page.getByRole("link", { name: "Board of billing" }).click();
   await expect(cardOf(page, "Fix rounding")).toContainText(/Changes on [0-9a-f]{7}.*ada.*scripted/);
   await audit(page, "board-reviewed");

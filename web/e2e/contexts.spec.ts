@@ -155,7 +155,7 @@ test("a task's review is loading, empty, failed, forbidden and populated, beside
 
   expectedErrors.push(
     /(500|403|404).*(review-contexts|tasks|channels|reviews|projects|runs)/,
-    /504/,
+    /50[34]/,
   );
   async function failing(url: RegExp, status: number, code: string) {
     await page.unrouteAll({ behavior: "wait" });
@@ -199,6 +199,19 @@ test("a task's review is loading, empty, failed, forbidden and populated, beside
   await diffOf(page).getByText("tax = 20").hover();
   await expect(button(panel, /^Comment on/)).toHaveCount(0);
   await audit(page, "task-review-viewer");
+
+  const commit = laptop.git(rootPath, "rev-parse", "HEAD");
+  await muster.api("POST", `tasks/${task.id}/reviews`, {
+    reviewId: context.id,
+    commit,
+    approved: true,
+  });
+  await expect(region(page, "Reviews")).toContainText(/Approved.*Current/);
+  await laptop.stop();
+  await expect(region(page, "Reviews")).toContainText(/Approved.*Unknown/);
+  await laptop.start();
+  laptop.commit(rootPath, { "NOTES.md": "Later\n" });
+  await expect(region(page, "Reviews")).toContainText(/Approved.*Outdated/);
 
   const phone = { width: 390, height: 844 };
   await page.setViewportSize(phone);

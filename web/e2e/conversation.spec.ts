@@ -240,7 +240,10 @@ test("a call that the machine refuses says why, and its owner can retry it", asy
 
   renameSync(repo, `${repo}-moved`);
   await say(page, "Are you there?");
-  await expect(messageOf(page, "Are you there?")).toContainText(/could not start\..*billing/);
+  const asked = messageOf(page, "Are you there?");
+  await expect(asked).toContainText(/could not start\..*does not exist.*relink it/);
+  // Everybody in a conversation reads the reason, so it holds no path.
+  await expect(asked).not.toContainText(laptop.folder);
   await audit(page, "summons-failed");
   renameSync(`${repo}-moved`, repo);
   await button(page, "Retry").click();

@@ -36,7 +36,8 @@ export function Tabs({ label, children }: { label: string; children: ReactNode }
 
 export function PageColumn({ children }: { children: ReactNode }) {
   return (
-    <div className={styles.scroll}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a page with no control must scroll by keyboard too
+    <div className={styles.scroll} tabIndex={0}>
       <div className={styles.column}>{children}</div>
     </div>
   );

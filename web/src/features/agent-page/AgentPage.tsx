@@ -2,27 +2,19 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
-import {
-  Crosshair,
-  FolderGit2,
-  FolderX,
-  GitPullRequest,
-  Lock,
-  Pencil,
-  Users,
-  X,
-} from "lucide-react";
+import { Crosshair, FolderGit2, FolderX, Lock, Pencil, Users, X } from "lucide-react";
 import { useState } from "react";
 import { agentReviewQuery, agents } from "@/api/agents";
 import { failedWith } from "@/api/client";
 import { reread } from "@/api/queries";
 import type { Agent, AgentReview } from "@/api/schema.gen";
 import { useCommands } from "@/features/commands/commands";
+import { PullRequestLink } from "@/features/contexts/PullRequestLink";
 import { PeopleChecklist } from "@/features/people/PeopleChecklist";
 import { useHasTeam, useMemberName } from "@/features/people/team";
 import { AnyReview } from "@/features/review/AnyReview";
 import { RemoveButton } from "@/features/settings/SettingRow";
-import { Button, buttonLook } from "@/ui/Button";
+import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Awaiting, Empty } from "@/ui/Placeholder";
 import { AgentFrame } from "./AgentFrame";
@@ -111,12 +103,7 @@ function Work({ agent, review, owned }: Props & { owned: boolean }) {
               : `Where ${agent.name} last worked, since it has no output target`}
           </span>
         </p>
-        {target?.prUrl && (
-          <a href={target.prUrl} target="_blank" rel="noopener noreferrer" {...buttonLook("quiet")}>
-            <GitPullRequest />
-            Pull request
-          </a>
-        )}
+        {target && <PullRequestLink context={target} />}
         {owned && <Controls agent={agent} review={review} />}
       </section>
       <AnyReview key={reviewId} reviewId={reviewId} notGit={target ? undefined : notGit} />

@@ -92,12 +92,14 @@ export function ReviewVerdict(props: Props) {
         )}
         {dirty && checkedOut && <span className="muted">Uncommitted changes are not covered</span>}
       </p>
-      <Button icon={Undo2} {...giving(false)}>
-        Request changes
-      </Button>
-      <Button variant={given ? "plain" : "primary"} icon={CircleCheck} {...giving(true)}>
-        Approve
-      </Button>
+      <div className="row">
+        <Button icon={Undo2} {...giving(false)}>
+          Request changes
+        </Button>
+        <Button variant={given ? "plain" : "primary"} icon={CircleCheck} {...giving(true)}>
+          Approve
+        </Button>
+      </div>
       {verdict && (
         <VerdictDialog {...props} verdict={verdict} onClose={() => setVerdict(undefined)} />
       )}

@@ -1,5 +1,6 @@
 // The messages of a channel, a DM, a thread or a task, and the box in which the next is written.
 
+import { useLocation } from "@tanstack/react-router";
 import { Eye } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useMe } from "@/api/queries";
@@ -34,13 +35,14 @@ export function Conversation({ channel, root, intro, seq, covered = false }: Pro
   const { memberId } = useMe();
   const messages = useRef<MessagesHandle>(null);
   const [posts, setPosts] = useState<Post[]>([]);
+  const link = `${seq} ${useLocation({ select: ({ state }) => state.followedAt })}`;
   const [opening, setOpening] = useState(() => ({
     count: 0,
-    seq,
+    link,
     start: seq ?? leftAt.get(channel.id) ?? firstUnread(channel),
   }));
-  const open = (start: number | undefined) => setOpening({ count: opening.count + 1, seq, start });
-  if (seq !== undefined && seq !== opening.seq) open(seq);
+  const open = (start: number | undefined) => setOpening({ count: opening.count + 1, link, start });
+  if (seq !== undefined && link !== opening.link) open(seq);
 
   // At the top of a channel, each mention starts new work in a thread of its own.
   const said = channel.parentId ? [root ?? [], posts].flat() : [];

@@ -42,7 +42,19 @@ export function titleOf(channel: Channel): string {
   return channel.kind === "thread" ? `Thread in ${placeName(channel)}` : placeName(channel);
 }
 
+declare module "@tanstack/react-router" {
+  interface HistoryState {
+    /** Tells one use of a message's link from the last, as the reader may have scrolled away since. */
+    followedAt?: number;
+  }
+}
+
 export const linkTo = ({ channelId, seq }: Post) =>
-  ({ to: "/channels/$channelId", params: { channelId }, search: { seq } }) as const;
+  ({
+    to: "/channels/$channelId",
+    params: { channelId },
+    search: { seq },
+    state: () => ({ followedAt: Date.now() }),
+  }) as const;
 
 export const unreadIn = ({ lastSeq, readSeq }: Channel) => Math.max(lastSeq - readSeq, 0);

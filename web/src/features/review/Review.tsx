@@ -2,6 +2,7 @@
 
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { failedWith } from "@/api/client";
 import type { ReviewSnapshot, Run } from "@/api/schema.gen";
 import { isWorking } from "@/features/run/looks";
 import { Button } from "@/ui/Button";
@@ -45,6 +46,8 @@ export function Review({ reviewId, run, facts, onLeave, notGit, footer }: Props)
 
   const leave = () => steering.leave(onLeave);
 
+  if (notGit && !state && failedWith(latest.error, "not_git")) return notGit;
+
   const reset = (settings.scope || namesRefs(comparison)) && (
     <Button icon={Undo2} onClick={() => steering.change(DEFAULT_COMPARISON)}>
       Use the default comparison
@@ -74,7 +77,7 @@ export function Review({ reviewId, run, facts, onLeave, notGit, footer }: Props)
           onLeave={leave}
         />
       ) : (
-        <Unreadable latest={latest} action={reset} notGit={notGit} onLeave={leave} />
+        <Unreadable latest={latest} action={reset} onLeave={leave} />
       )}
       {state && footer?.(state.snapshot)}
     </Frame>

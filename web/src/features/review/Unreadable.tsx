@@ -2,7 +2,6 @@
 
 import { CloudOff, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { failedWith } from "@/api/client";
 import { Button } from "@/ui/Button";
 import { Awaiting, Empty } from "@/ui/Placeholder";
 import { useLeaveKey } from "./keys";
@@ -12,13 +11,11 @@ interface Props {
   latest: ReturnType<typeof useLatestState>;
   /** Another way out of a failure than Retry. */
   action?: ReactNode;
-  notGit?: ReactNode;
   onLeave: () => void;
 }
 
-export function Unreadable({ latest, action, notGit, onLeave }: Props) {
+export function Unreadable({ latest, action, onLeave }: Props) {
   useLeaveKey(onLeave);
-  if (notGit && failedWith(latest.error, "not_git")) return notGit;
   const outage = outageOf(latest.error);
   if (!outage) return <Awaiting query={latest} action={action} />;
   const retry = (
