@@ -72,16 +72,19 @@ impl Acting {
             (_, ChannelKind::Public | ChannelKind::Private | ChannelKind::Board) => {
                 Err(plain_channel())
             }
-            (_, ChannelKind::Thread)
-                if hub.store.takes_part(&self.agent.id, &channel.id).await? =>
-            {
-                Ok(channel)
-            }
+            (_, ChannelKind::Thread) if self.is_in_thread(hub, &channel).await? => Ok(channel),
             (_, ChannelKind::Thread) => {
                 Err(Error::forbidden("You are in this thread's channel, but not in the thread.")
                     .with_hint("Somebody must mention you there first. Nothing was written."))
             }
         }
+    }
+
+    /// Every thread of its own DM is addressed to it.
+    async fn is_in_thread(&self, hub: &Hub, thread: &ChannelRecord) -> Result<bool, Error> {
+        let is_in = |channel| hub.store.takes_part(&self.agent.id, channel);
+        Ok(is_in(&thread.id).await?
+            || (thread.root_kind == ChannelKind::Dm && is_in(&thread.root_id).await?))
     }
 
     /// By a thread's or a DM's own id.
