@@ -73,7 +73,7 @@ test("an agent's page shows its working folder or its output target, to its owne
   await button(page, "Save").click();
   await expect(source).toContainText("Output targetTax");
   await button(page, "Share").click();
-  await page.getByRole("checkbox", { name: "ada" }).check();
+  await page.getByRole("checkbox", { name: "ada" }).click();
   await audit(page, "agent-share");
   await button(page, "Close").click();
 
@@ -98,6 +98,6 @@ test("an agent's page shows its working folder or its output target, to its owne
   await expect(fileOf(ada.page, "idea.txt")).toContainText("Sell");
 
   await button(page, "Shared with 1").click();
-  await page.getByRole("checkbox", { name: "ada" }).uncheck();
+  await page.getByRole("checkbox", { name: "ada" }).click();
   await expect(ada.page.getByText("This agent's review is not shared with you")).toBeVisible();
 });

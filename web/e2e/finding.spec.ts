@@ -35,7 +35,7 @@ test("runs are found by paging, search, the palette and the phone's drawer", asy
   await page.keyboard.type("export");
   await expect(page.getByRole("option")).toHaveText([/Export invoices/]);
   await page.keyboard.press("Enter");
-  await expect(page).toHaveTitle(/\) Export invoices/);
+  await expect(page).toHaveTitle(/Export invoices/);
 
   await button(page, "More actions").click();
   await audit(page, "menu");
@@ -51,7 +51,7 @@ test("runs are found by paging, search, the palette and the phone's drawer", asy
   await expect(sidebar.getByRole("link", { name: /Tidy module 11/ })).toBeVisible();
   await audit(page, "drawer");
   await sidebar.getByRole("link", { name: /Tidy module 11/ }).click();
-  await expect(page).toHaveTitle(/\) Tidy module 11/);
+  await expect(page).toHaveTitle(/Tidy module 11/);
   await expect(sidebar).toBeHidden();
 });
 

@@ -1,5 +1,6 @@
 import { renameSync } from "node:fs";
 import { audit } from "./support/audit";
+import { topOf } from "./support/diff";
 import { diffOf, listed, listedFile, listOf, makeShop, PRICES, TAXED_CART } from "./support/shop";
 import { button, expect, test } from "./support/test";
 
@@ -16,7 +17,7 @@ test("a live edit keeps the reader's place and their draft, which follows its li
   await line.click();
   await page.keyboard.press("c");
   await page.getByRole("textbox", { name: "Comment on line 151" }).fill("Too dear");
-  const { y } = (await line.boundingBox()) ?? {};
+  const y = await topOf(line);
 
   muster.write(repo, {
     "src/data/eu/prices.js": `// One\n// Two\n${PRICES}`,
@@ -27,7 +28,7 @@ test("a live edit keeps the reader's place and their draft, which follows its li
   await expect(listedFile(page, "cart")).not.toHaveAccessibleDescription(/just updated/);
   const draft = page.getByRole("textbox", { name: "Comment on line 153" });
   await expect(draft).toBeFocused();
-  await expect.poll(async () => (await line.boundingBox())?.y).toBe(y);
+  await expect.poll(() => topOf(line)).toBe(y);
   await page.keyboard.type(" by half");
   await audit(page, "review-live");
 

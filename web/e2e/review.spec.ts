@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Route } from "@playwright/test";
 import { audit } from "./support/audit";
+import { boxOf, topOf } from "./support/diff";
 import { diffOf, listed, listedFile, listOf, makeShop, numbered, setView } from "./support/shop";
 import { button, choose, expect, test } from "./support/test";
 
@@ -133,12 +134,12 @@ test("the first lines need none of the app, and stay put when it arrives", async
   await expect(line).toBeVisible();
   const reads = asked.filter((path) => path.startsWith("/api/") && !path.endsWith("/diff"));
   expect(reads.map((path) => path.split("/").at(-1))).toEqual(["me", "view"]);
-  const before = [await diffOf(page).boundingBox(), (await line.boundingBox())?.y];
+  const before = [await boxOf(diffOf(page)), await topOf(line)];
   await page.keyboard.press("/");
   await (await app).continue();
 
   await expect(page.getByRole("textbox", { name: "Find in the changes" })).toBeFocused();
-  expect([await diffOf(page).boundingBox(), (await line.boundingBox())?.y]).toEqual(before);
+  expect([await boxOf(diffOf(page)), await topOf(line)]).toEqual(before);
 });
 
 test("the keyboard moves, marks, finds and leaves", async ({ page, muster, openReview }) => {
@@ -237,7 +238,7 @@ test("on a phone the diff is inline and the files are a drawer", async ({
   const removed = diffOf(page).getByText("stock = 1");
   const added = diffOf(page).getByText("stock = 2");
   await expect(added).toBeInViewport({ ratio: 1 });
-  expect((await removed.boundingBox())?.y).toBeLessThan(Number((await added.boundingBox())?.y));
+  expect(await topOf(removed)).toBeLessThan(await topOf(added));
   await audit(page, "review-phone");
 });
 

@@ -1,5 +1,6 @@
 // Plays what a CLI once printed: node replay.mjs TRANSCRIPT.jsonl
-// A recorded JSON-RPC response waits for the next request and takes its id.
+// A recorded JSON-RPC response waits for the next request and takes its id. After a recorded
+// request, nothing is played until it is answered.
 
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -8,14 +9,13 @@ const recorded = readFileSync(process.argv[2], "utf8").trim().split("\n").map(JS
 const isResponse = (message) => "id" in message && !("method" in message);
 const print = (message) => console.log(JSON.stringify(message));
 const unanswered = [];
+let isAsking = false;
 
 function playUntilInputIsNeeded() {
-  while (recorded.length > 0 && (unanswered.length > 0 || !isResponse(recorded[0]))) {
+  while (!isAsking && recorded.length > 0 && (unanswered.length > 0 || !isResponse(recorded[0]))) {
     const message = recorded.shift();
     print(isResponse(message) ? { ...message, id: unanswered.shift() } : message);
-    if ("id" in message && "method" in message) {
-      return;
-    }
+    isAsking = "id" in message && "method" in message;
   }
 }
 
@@ -29,5 +29,6 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (id !== undefined && method !== undefined) {
     unanswered.push(id);
   }
+  isAsking &&= method !== undefined;
   playUntilInputIsNeeded();
 }

@@ -77,7 +77,8 @@ impl Muster {
     pub fn counting_git(self) -> Self {
         let (shim, count) = (self.bin().join("git"), self.root.join("git-calls"));
         let (real, count) = (find_program("git"), count.display());
-        let script = format!("#!/bin/sh\necho >> '{count}'\nexec '{}' \"$@\"\n", real.display());
+        let note = format!("printf '%s\\0' \"$*\" >> '{count}'");
+        let script = format!("#!/bin/sh\n{note}\nexec '{}' \"$@\"\n", real.display());
         fs::remove_file(&shim).expect("git is linked");
         fs::write(&shim, script).expect("the temporary folder is writable");
         fs::set_permissions(&shim, fs::Permissions::from_mode(0o755)).expect("the file is ours");
@@ -85,7 +86,13 @@ impl Muster {
     }
 
     pub fn git_calls(&self) -> u64 {
-        fs::metadata(self.root.join("git-calls")).map_or(0, |count| count.len())
+        self.git_commands().len() as u64
+    }
+
+    /// The arguments of each git that was started, oldest first.
+    pub fn git_commands(&self) -> Vec<String> {
+        let noted = fs::read(self.root.join("git-calls")).unwrap_or_default();
+        String::from_utf8_lossy(&noted).split_terminator('\0').map(str::to_owned).collect()
     }
 
     /// `MUSTER_HOME`.

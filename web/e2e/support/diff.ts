@@ -1,4 +1,4 @@
-import type { Locator, Page } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 import type { Side } from "@/api/schema.gen";
 import { diffOf } from "./shop";
 
@@ -10,9 +10,14 @@ export const lineOf = (file: Locator, side: Side, line: number) =>
 
 export const cursorOf = (page: Page) => diffOf(page).locator("[data-emphasis=cursor]");
 
+/** Looks again when the element is replaced between being found and being measured. */
 export async function boxOf(element: Locator) {
-  const box = await element.boundingBox();
-  if (!box) throw new Error(`${element} is not drawn`);
+  let box = { x: 0, y: 0, width: 0, height: 0 };
+  await expect(async () => {
+    const measured = await element.boundingBox();
+    if (!measured) throw new Error(`${element} is not drawn`);
+    box = measured;
+  }).toPass({ timeout: 30_000 });
   return box;
 }
 

@@ -19,7 +19,7 @@ fn comments_continue_the_agents_session_and_each_turn_has_its_own_diff() {
     let review = scene.review(&run);
     ok(review.post("comments", json!({ "path": "why.txt", "line": 2, "text": "Start from zero" })));
     let sent = ok(review.post("send", json!({ "note": "Nearly." })));
-    assert_eq!(scene.ended(&sent)["status"], "done");
+    assert_eq!(scene.ended(&sent["run"])["status"], "done");
 
     let [first, second] = &scene.agent.prompts()[..] else { panic!("two turns") };
     assert_eq!(second.session_id, first.session_id);

@@ -226,16 +226,17 @@ fn fifty_readers_start_no_more_git_than_one() {
         shared.laptop.worker("builder", json!([[write("a.txt", "built\n"), say("Done.")]]));
     let owner = shared.team.owner.clone();
     let run = owner.run_of(&owner.say(&owner.channel("builds", &[]), "@builder go"));
-    let readers: Vec<_> = [&owner, &shared.ada].into_iter().cycle().take(50).cloned().collect();
+    let (guest, result) = (shared.ada.clone(), run["results"][0]["reviewId"].clone());
 
-    for id in [shared.id.clone(), run["results"][0]["reviewId"].clone()] {
-        let [one, fifty] = [&readers[..1], &readers[..]].map(|readers| {
+    for (reader, id) in [(&owner, shared.id.clone()), (&guest, shared.id.clone()), (&guest, result)]
+    {
+        let [one, fifty] = [1, 50].map(|readers| {
             shared.laptop.kill();
             shared.laptop.start();
 
-            let before = shared.laptop.muster.git_calls();
+            let before = shared.laptop.muster.git_commands().len();
             thread::scope(|scope| {
-                for review in readers.iter().map(|reader| Review::new(reader, &id)) {
+                for review in (0..readers).map(|_| Review::new(reader, &id)) {
                     scope.spawn(move || {
                         for read in READS
                             .into_iter()
@@ -247,8 +248,8 @@ fn fifty_readers_start_no_more_git_than_one() {
                     });
                 }
             });
-            shared.laptop.muster.git_calls() - before
+            shared.laptop.muster.git_commands().split_off(before)
         });
-        assert!(0 < fifty && fifty <= one, "{fifty} for fifty readers of {id}, and {one} for one");
+        assert!((1..=one.len()).contains(&fifty.len()), "fifty: {fifty:#?}\none: {one:#?}");
     }
 }
