@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { Page, Route } from "@playwright/test";
 import { audit } from "./support/audit";
 import { boxOf, cursorOf, elementCount, fileOf, lineOf, scrollDiff, topOf } from "./support/diff";
 import type { Muster } from "./support/muster";
@@ -168,8 +168,28 @@ test("the reader's line stays put through layouts, wrapping, live edits and a re
   await audit(page, "diff-live");
 
   await expect(page).toHaveURL(/line=1011/);
+  const app = new Promise<Route>((held) => page.route(/assets\/App-.*\.js/, held));
   await page.reload();
+  // The first screen has corrected its scroll position by now, which is not the reader's doing.
+  await expect(mine.locator("[class*=keyword]")).toBeVisible();
   expect(await topOf(mine)).toBe(place);
+  await page.mouse.wheel(0, -60);
+  await expect.poll(() => topOf(mine)).toBe(place + 60);
+  await (await app).continue();
+  await expect(listedFile(page, "a.js")).toBeVisible();
+  await expect.poll(() => topOf(mine)).toBe(place + 60);
+});
+
+test("a selection outlasts the arrival of colours", async ({ page, muster, openReview }) => {
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const worker = new Promise<Route>((held) => page.context().route(/assets\/worker-.*\.js/, held));
+  await openReview(makeLongChange(muster), "layout=split");
+  await expect(listedFile(page, "a.js")).toBeVisible();
+  const code = lineOf(fileOf(page, "a.js"), "old", 4).locator("[data-code]");
+  await code.dblclick({ position: { x: 4 + 8 * 7.2, y: 10 } });
+  await (await worker).continue();
+  await expect(code.locator("[class*=keyword]")).toBeVisible();
+  expect(await copied(page)).toBe("value4");
 });
 
 test("keys move by line, change and file", async ({ page, muster, openReview }) => {

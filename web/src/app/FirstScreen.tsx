@@ -1,9 +1,10 @@
 // A review's first lines, in an empty frame of the final size. Only React and the diff view stand
 // before them: the app loads afterwards and takes their place.
 
-import type { ReactNode } from "react";
+import { createRef, type ReactNode } from "react";
 import { flushSync } from "react-dom";
 import { useAppliedTheme } from "@/browser/theme";
+import type { DiffHandle } from "@/features/diff/types";
 import type { Opened } from "@/features/review/early";
 import { FirstLines } from "@/features/review/FirstLines";
 import { Loading } from "@/ui/Loading";
@@ -31,8 +32,6 @@ function Frame({ children }: { children: ReactNode }) {
   );
 }
 
-const scroller = () => document.querySelector("[data-diff-scroller]");
-
 /** Never waits for a tab in the background, which paints nothing. */
 const painted = () =>
   document.hidden || new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
@@ -50,25 +49,25 @@ export async function showFirstScreen(opening: Promise<Opened | undefined>) {
   const opened = await opening;
   clearTimeout(slow);
   if (!opened) return undefined;
+  const diff = createRef<DiffHandle>();
   flushSync(() =>
     root.render(
       <Frame>
-        <FirstLines opened={opened} />
+        <FirstLines ref={diff} opened={opened} />
       </Frame>,
     ),
   );
 
-  const startedAt = scroller()?.scrollTop ?? 0;
   const pressed: KeyboardEvent[] = [];
   const keep = (event: KeyboardEvent) => pressed.push(event);
   addEventListener("keydown", keep);
   await painted();
 
   function handOver(render: () => void) {
-    const scrolled = (scroller()?.scrollTop ?? 0) - startedAt;
+    const scrolled = diff.current?.travelled();
     removeEventListener("keydown", keep);
     flushSync(render);
-    if (scrolled) scroller()?.scrollBy(0, scrolled);
+    if (scrolled) document.querySelector("[data-diff-scroller]")?.scrollBy(0, scrolled);
     for (const event of pressed) dispatchEvent(new KeyboardEvent(event.type, event));
   }
   return { opened, handOver } satisfies FirstScreen;

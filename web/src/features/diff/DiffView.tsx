@@ -6,6 +6,7 @@ import { Viewer } from "./control/viewer";
 import styles from "./DiffView.module.css";
 import { FileSection } from "./FileSection";
 import type { Frame } from "./model/frame";
+import { SelectionKeeper } from "./SelectionKeeper";
 import type { DiffHandle, DiffViewProps } from "./types";
 
 /** `plain` is for `FileView`. */
@@ -76,6 +77,7 @@ export function DiffView(props: DiffViewProps & { plain?: boolean }) {
           </div>
         </div>
       </section>
+      <SelectionKeeper root={root} />
       <div ref={voice} className="visually-hidden" aria-live="polite" />
     </div>
   );

@@ -112,5 +112,7 @@ export interface DiffHandle {
   clearRange: () => boolean;
   /** The whole text of one side, if it is loaded. */
   textOf: (path: string, side: Side) => string | undefined;
+  /** How far down the reader has scrolled since the view opened, in pixels. */
+  travelled: () => number;
   focus: () => void;
 }

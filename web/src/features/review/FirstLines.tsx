@@ -1,7 +1,9 @@
 // A review as far as it can be drawn without the app: its frame and its diff.
 
+import type { Ref } from "react";
 import type { ChangedFile, FileDiff, Side } from "@/api/schema.gen";
 import { DiffView } from "@/features/diff/DiffView";
+import type { DiffHandle } from "@/features/diff/types";
 import { searchOf } from "@/text/search";
 import { readPlace, readSettings } from "./address";
 import { type Opened, read } from "./early";
@@ -9,7 +11,12 @@ import { Frame, Panes } from "./Frame";
 import { filterFiles, startsFolded } from "./files";
 import { lookOf, readPreferences } from "./preferences";
 
-export function FirstLines({ opened: { url, comparison, view } }: { opened: Opened }) {
+interface Props {
+  opened: Opened;
+  ref: Ref<DiffHandle>;
+}
+
+export function FirstLines({ opened: { url, comparison, view }, ref }: Props) {
   const settings = readSettings(location.search);
   const { layout, wrap } = lookOf(settings, readPreferences());
   const { fingerprint, kind } = view.snapshot;
@@ -30,6 +37,7 @@ export function FirstLines({ opened: { url, comparison, view } }: { opened: Open
       <Panes>
         {files.length > 0 && (
           <DiffView
+            ref={ref}
             label="Diff"
             files={files}
             diffs={view.diffs}

@@ -78,6 +78,10 @@ export function handleOf(viewer: Viewer, announce: (words: string) => void): Dif
       const source = sheet?.stale ? undefined : sheet?.content?.[side];
       return source?.whole ? source.version.text : undefined;
     },
+    travelled() {
+      viewer.scrolled();
+      return viewer.scroller.travelled;
+    },
     focus: () => viewer.focus(),
   };
 }

@@ -11,6 +11,8 @@ export class Scroller {
   /** Pixels in the reader's last step; 0 at rest. */
   speed = 0;
   upwards = false;
+  /** The sum of the reader's own steps, without the corrections. */
+  travelled = 0;
   private seen = 0;
   private planned: number | undefined;
 
@@ -30,7 +32,9 @@ export class Scroller {
     this.speed = Math.abs(step);
     this.upwards = step < 0;
     const jumped = this.speed > JUMP_SCREENS * stack.screen || top <= 0 || top >= this.end;
-    stack.scrollTo(jumped ? rescale(top, this.end, stack.end) : stack.y + step);
+    const from = stack.y;
+    stack.scrollTo(jumped ? rescale(top, this.end, stack.end) : from + step);
+    this.travelled += stack.y - from;
     return true;
   }
 

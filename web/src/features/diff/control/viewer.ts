@@ -28,11 +28,11 @@ let pageIsNew = true;
 export class Viewer {
   readonly stack: Stack;
   readonly guide: Guide;
+  readonly scroller: Scroller;
   /** The ends of the text selection, which stay drawn. */
   pins: Position[] = [];
   private focusedInset: string | undefined;
   private frame: Frame | undefined;
-  private readonly scroller: Scroller;
   private readonly loader: Loader;
   private readonly places = new PlaceReporter((place) => this.props.onPlace?.(place));
   private readonly insetHeights = new Map<string, number>();
