@@ -1,18 +1,17 @@
 //! Stands before each handler. It applies the route's rule to whatever the path names, hands that on
 //! with the caller as extensions, and writes the audit log afterwards.
 
-use std::sync::Arc;
-
 use axum::{
     RequestPartsExt,
     extract::{RawPathParams, Request, State},
-    http::{Extensions, Method, request::Parts},
+    http::{Extensions, request::Parts},
     middleware::Next,
     response::Response,
 };
 use muster_protocol::{Error, ProjectRole, Purpose};
 use muster_store::Actor;
 use tracing::Instrument;
+use utoipa::openapi::path::Operation;
 
 use super::{
     Acting, Action, Audit, Caller, Standing,
@@ -25,12 +24,13 @@ use crate::{
     http::{Answer, bug},
 };
 
+#[derive(Clone, Copy)]
 pub(crate) struct Rule {
     pub action: Action,
     /// Hanging up cancels it, as it does a read.
     pub is_cancellable: bool,
-    /// Each method's operation id and summary.
-    pub operations: Vec<(Method, String, String)>,
+    /// Its id and summary go into the audit log.
+    pub operation: fn() -> Operation,
 }
 
 /// Applies the rule for `action`. `noun` names the thing, should it have to be hidden.
@@ -47,7 +47,7 @@ pub(crate) fn absent(noun: &str) -> Error {
 }
 
 pub(crate) async fn guard(
-    State(rule): State<Arc<Rule>>,
+    State(rule): State<Rule>,
     request: Request,
     next: Next,
 ) -> Answer<Response> {
@@ -59,14 +59,13 @@ pub(crate) async fn guard(
     if method.is_safe() {
         return Ok(answering.await);
     }
-    let is_cancellable = rule.is_cancellable;
     let change = async move {
         let mut response = answering.await;
         if let Some(caller) = caller.filter(|_| response.status().is_success()) {
             let audit = response.extensions_mut().remove();
             let is_stop = rule.action == Action::StopRun;
             let recording = tokio::spawn(async move {
-                record(&hub, &caller, (&rule, &method), subject, audit).await;
+                record(&hub, &caller, rule, subject, audit).await;
             });
             // Stop never waits for the store.
             if !is_stop {
@@ -75,7 +74,7 @@ pub(crate) async fn guard(
         }
         response
     };
-    if is_cancellable {
+    if rule.is_cancellable {
         return Ok(change.await);
     }
     // A change runs to its end even if the caller hangs up: closing a tab must not cut a merge.
@@ -83,23 +82,16 @@ pub(crate) async fn guard(
 }
 
 /// What a handler asked to have logged, and otherwise whatever changes something on a machine.
-async fn record(
-    hub: &Hub,
-    caller: &Caller,
-    (rule, method): (&Rule, &Method),
-    subject: Subject,
-    audit: Option<Audit>,
-) {
-    let Some((_, id, summary)) = rule.operations.iter().find(|(it, ..)| it == method) else {
-        return;
-    };
+async fn record(hub: &Hub, caller: &Caller, rule: Rule, subject: Subject, audit: Option<Audit>) {
+    let Operation { operation_id, summary, .. } = (rule.operation)();
+    let [id, summary] = [operation_id, summary].map(Option::unwrap_or_default);
     let audit = audit.or_else(|| {
         let machine = subject.machine.as_ref().filter(|_| rule.action.is_on_a_machine())?;
         Some(Audit::on(machine, format!("asked to {}: {}", summary.to_lowercase(), subject.id)))
     });
     let Some(Audit { detail, machine }) = audit else { return };
     // It has been done, and answering with a failure would have the caller do it again.
-    if let Err(error) = hub.store.audit(&caller.member, id, &detail, machine.as_ref()).await {
+    if let Err(error) = hub.store.audit(&caller.member, &id, &detail, machine.as_ref()).await {
         tracing::error!(%error, action = id, detail, "could not write the audit log");
     }
 }

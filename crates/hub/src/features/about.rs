@@ -3,12 +3,11 @@
 use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
 use muster_protocol::{AgentSelf, Health, Me, VERSION};
 use muster_store::Member;
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Acting, Action, Caller},
-    http::Routes,
+    http::{Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

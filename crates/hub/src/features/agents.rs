@@ -8,7 +8,6 @@ use muster_protocol::{
     link::{OpenRepository, RemoveProvider, SaveProvider},
 };
 use muster_store::MachineRecord;
-use utoipa_axum::routes;
 
 use super::{
     machines::{own_machine, own_machines},
@@ -17,7 +16,7 @@ use super::{
 use crate::{
     Hub,
     access::{Action, Audit, Caller},
-    http::{Answer, Body, Routes, check_name, check_word},
+    http::{Answer, Body, Routes, check_name, check_word, routes},
 };
 
 /// Room for a cloud's resource name.

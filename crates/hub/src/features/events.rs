@@ -21,12 +21,11 @@ use tokio::{
     },
     time::{Instant, MissedTickBehavior, interval_at, timeout},
 };
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Caller},
-    http::{Answer, Params, Routes, not_a_socket},
+    http::{Answer, Params, Routes, not_a_socket, routes},
 };
 
 /// Also how soon a reader learns of what another hub on the same store has done.

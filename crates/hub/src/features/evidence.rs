@@ -7,13 +7,12 @@ use muster_protocol::{
     link::{AcceptResult, RecheckResult, SetKnownFailures, ValidateCommands},
 };
 use muster_store::MachineRecord;
-use utoipa_axum::routes;
 
 use super::runs::change;
 use crate::{
     Hub,
     access::{Action, Caller},
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -2,12 +2,11 @@
 
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use muster_protocol::{Dismissal, Error, Inbox};
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Caller},
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 const DISMISSED_AT_ONCE: usize = 1000;

@@ -2,12 +2,11 @@
 
 use axum::{Extension, Json, extract::State};
 use muster_protocol::{NewProject, Project, ProjectList};
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Caller},
-    http::{Answer, Body, Routes, check_name},
+    http::{Answer, Body, Routes, check_name, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -8,13 +8,12 @@ use muster_protocol::{
     link::{FindPaths, InspectRepository, OpenRepository, RelinkRepository},
 };
 use muster_store::MachineRecord;
-use utoipa_axum::routes;
 
 use super::machines::own_machine;
 use crate::{
     Hub,
     access::{Action, Audit, Caller, require},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -19,12 +19,11 @@ use muster_protocol::{
 };
 use muster_store::MachineRecord;
 use serde::Deserialize;
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Caller, absent},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -9,7 +9,6 @@ use muster_protocol::{
     link::{OpenRepository, RunPlace, StartRun},
 };
 use muster_store::MachineRecord;
-use utoipa_axum::routes;
 
 use super::{
     agents::check_choice, conversations::briefing, machines::own_machine,
@@ -18,7 +17,7 @@ use super::{
 use crate::{
     Hub,
     access::{Action, Audit, Caller, absent, require},
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 /// The role of the one agent of a run that has no others.

@@ -24,7 +24,7 @@ struct Referenced;
 
 /// The document as pretty JSON with sorted keys, so that it is the same in every build.
 pub fn openapi() -> String {
-    let mut document = json!(features::routes().into_parts().1.merge_from(Referenced::openapi()));
+    let mut document = json!(features::routes().add_to(Referenced::openapi()));
     document["info"] = json!({
         "title": "Muster",
         "version": VERSION,

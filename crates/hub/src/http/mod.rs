@@ -25,7 +25,7 @@ pub(crate) use bytes::{file_bytes, patch_bytes};
 pub use document::openapi;
 pub(crate) use extract::{Body, Params, check_name, check_word, not_a_socket};
 pub(crate) use failure::{Answer, Failure, bug};
-pub(crate) use routes::Routes;
+pub(crate) use routes::{Route, Routes, routes};
 pub(crate) use site::Site;
 
 use crate::{Hub, features};
@@ -68,7 +68,7 @@ impl Hub {
 
     fn api(&self) -> Router {
         static API: LazyLock<Router<Hub>> = LazyLock::new(|| {
-            features::routes().into_parts().0.method_not_allowed_fallback(wrong_method)
+            features::routes().into_router().method_not_allowed_fallback(wrong_method)
         });
         API.clone().layer(Extension(self.clone())).with_state(self.clone())
     }

@@ -1,11 +1,17 @@
 //! The table of routes. The router and the OpenAPI document are both made from it, and there is no
 //! way to add a route without saying who may call it.
 
-use std::sync::Arc;
-
-use axum::{Router, http::Method, middleware::from_fn_with_state};
-use utoipa::openapi::{OpenApi, Paths, Ref, path::Operation};
-use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
+use axum::{
+    Router,
+    handler::Handler,
+    middleware::from_fn_with_state,
+    routing::{MethodRouter, on},
+};
+use utoipa::openapi::{
+    Components, OpenApi, Ref, RefOr, Schema,
+    path::{HttpMethod, Operation},
+};
+use utoipa_axum::PathItemExt;
 
 use crate::{
     Hub,
@@ -31,87 +37,127 @@ pub(super) const FAILURES: [(u16, &str, &str); 12] = [
 ];
 const OPEN_FAILURES: &[u16] = &[400, 403, 500, 507];
 const STORE_FAILURES: &[u16] = &[400, 401, 403, 404, 409, 413, 422, 429, 500, 507];
+const MACHINE_FAILURES: &[u16] = &[400, 401, 403, 404, 409, 413, 422, 429, 500, 503, 504, 507];
 
-#[derive(Default)]
-pub(crate) struct Routes(OpenApiRouter<Hub>);
+/// The routes of handlers that have `#[utoipa::path]`, which makes a type `__path_NAME` for each.
+macro_rules! routes {
+    ($($handler:ident),+) => {
+        pastey::paste! {
+            vec![$($crate::http::Route::new::<[<__path_ $handler>], _>($handler, || {
+                let route: utoipa_axum::router::UtoipaMethodRouter<$crate::Hub> =
+                    utoipa_axum::routes!($handler);
+                route.0
+            })),+]
+        }
+    };
+}
+pub(crate) use routes;
 
-type Route = UtoipaMethodRouter<Hub>;
+type Schemas = Vec<(String, RefOr<Schema>)>;
 
-impl Routes {
-    /// A route that needs no credential.
-    pub fn open(self, route: Route) -> Self {
-        self.with(unguarded(route), OPEN_FAILURES)
+/// What describes it is made only on request, since the whole document takes megabytes.
+pub(crate) struct Route {
+    path: String,
+    method: HttpMethod,
+    handler: MethodRouter<Hub>,
+    operation: fn() -> Operation,
+    schemas: fn() -> Schemas,
+    is_open: bool,
+    failures: &'static [u16],
+}
+
+impl Route {
+    pub fn new<P: utoipa::Path, T: 'static>(
+        handler: impl Handler<T, Hub>,
+        schemas: fn() -> Schemas,
+    ) -> Self {
+        let method = P::methods().pop().unwrap_or(HttpMethod::Get);
+        Self {
+            path: P::path(),
+            handler: on(method.to_method_filter(), handler),
+            method,
+            operation: P::operation,
+            schemas,
+            is_open: true,
+            failures: &[],
+        }
     }
 
-    /// A route whose body is its credential: a password or an invitation.
-    pub fn with_password(self, route: Route) -> Self {
-        self.with(unguarded(route), STORE_FAILURES)
+    fn guarded(self, action: Action, is_cancellable: bool) -> Self {
+        let rule = Rule { action, is_cancellable, operation: self.operation };
+        let handler = self.handler.route_layer(from_fn_with_state(rule, guard));
+        Self { handler, is_open: false, ..self }
     }
 
-    /// A route that the hub answers by itself.
-    pub fn answered(self, action: Action, route: Route) -> Self {
-        self.with(guarded(action, false, route), STORE_FAILURES)
-    }
-
-    /// A route that asks a machine.
-    pub fn relayed(self, action: Action, route: Route) -> Self {
-        self.with(guarded(action, false, route), &FAILURES.map(|(status, ..)| status))
-    }
-
-    /// Like [`Self::relayed`], for work that changes nothing and that hanging up cancels.
-    pub fn cancellable(self, action: Action, route: Route) -> Self {
-        self.with(guarded(action, true, route), &FAILURES.map(|(status, ..)| status))
-    }
-
-    pub fn merge(self, other: Self) -> Self {
-        Self(self.0.merge(other.0))
-    }
-
-    /// Puts these routes under a workspace's path.
-    pub fn in_workspace(self) -> Self {
-        Self(OpenApiRouter::default().nest(WORKSPACE, self.0))
-    }
-
-    pub(super) fn into_parts(self) -> (Router<Hub>, OpenApi) {
-        self.0.split_for_parts()
-    }
-
-    fn with(self, mut route: Route, failures: &[u16]) -> Self {
-        for (_, operation) in operations(&mut route.1) {
-            for (status, name, _) in
-                FAILURES.iter().filter(|(status, ..)| failures.contains(status))
-            {
-                let response = Ref::from_response_name(*name).into();
+    fn described(&self) -> Operation {
+        let mut operation = (self.operation)();
+        operation.security = self.is_open.then(Vec::new);
+        for (status, name, _) in FAILURES {
+            if self.failures.contains(&status) {
+                let response = Ref::from_response_name(name).into();
                 operation.responses.responses.insert(status.to_string(), response);
             }
         }
-        Self(self.0.routes(route))
+        operation
     }
 }
 
-fn unguarded(mut route: Route) -> Route {
-    operations(&mut route.1).for_each(|(_, operation)| operation.security = Some(Vec::new()));
-    route
-}
+#[derive(Default)]
+pub(crate) struct Routes(Vec<Route>);
 
-fn guarded(action: Action, is_cancellable: bool, (schemas, mut paths, handler): Route) -> Route {
-    let named = operations(&mut paths).map(|(method, operation)| {
-        let [id, summary] = [&operation.operation_id, &operation.summary].map(Clone::clone);
-        (method, id.unwrap_or_default(), summary.unwrap_or_default())
-    });
-    let rule = Arc::new(Rule { action, is_cancellable, operations: named.collect() });
-    (schemas, paths, handler.route_layer(from_fn_with_state(rule, guard)))
-}
+impl Routes {
+    /// Routes that need no credential.
+    pub fn open(self, routes: Vec<Route>) -> Self {
+        self.with(routes, OPEN_FAILURES)
+    }
 
-fn operations(paths: &mut Paths) -> impl Iterator<Item = (Method, &mut Operation)> {
-    let items = paths.paths.values_mut().flat_map(|item| {
-        [
-            (Method::GET, &mut item.get),
-            (Method::PUT, &mut item.put),
-            (Method::POST, &mut item.post),
-            (Method::PATCH, &mut item.patch),
-            (Method::DELETE, &mut item.delete),
-        ]
-    });
-    items.filter_map(|(method, operation)| Some((method, operation.as_mut()?)))
+    /// Routes whose body is their credential: a password or an invitation.
+    pub fn with_password(self, routes: Vec<Route>) -> Self {
+        self.with(routes, STORE_FAILURES)
+    }
+
+    /// Routes that the hub answers by itself.
+    pub fn answered(self, action: Action, routes: Vec<Route>) -> Self {
+        self.with(routes.into_iter().map(|route| route.guarded(action, false)), STORE_FAILURES)
+    }
+
+    /// Routes that ask a machine.
+    pub fn relayed(self, action: Action, routes: Vec<Route>) -> Self {
+        self.with(routes.into_iter().map(|route| route.guarded(action, false)), MACHINE_FAILURES)
+    }
+
+    /// Like [`Self::relayed`], for work that changes nothing and that hanging up cancels.
+    pub fn cancellable(self, action: Action, routes: Vec<Route>) -> Self {
+        self.with(routes.into_iter().map(|route| route.guarded(action, true)), MACHINE_FAILURES)
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    /// Puts these routes under a workspace's path.
+    pub fn in_workspace(mut self) -> Self {
+        self.0.iter_mut().for_each(|route| route.path.insert_str(0, WORKSPACE));
+        self
+    }
+
+    pub(super) fn into_router(self) -> Router<Hub> {
+        self.0.into_iter().fold(Router::new(), |all, route| all.route(&route.path, route.handler))
+    }
+
+    pub(super) fn add_to(self, mut document: OpenApi) -> OpenApi {
+        for route in self.0 {
+            let operation = route.described();
+            document.paths.add_path_operation(route.path, vec![route.method], operation);
+            let components = document.components.get_or_insert_with(Components::new);
+            components.schemas.extend((route.schemas)());
+        }
+        document
+    }
+
+    fn with(mut self, routes: impl IntoIterator<Item = Route>, failures: &'static [u16]) -> Self {
+        self.0.extend(routes.into_iter().map(|route| Route { failures, ..route }));
+        self
+    }
 }

@@ -5,12 +5,11 @@ mod progress;
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use muster_protocol::{NewTask, Task, TaskChange, TaskList, TaskQuery, limit::POST_BYTES};
 use muster_store::Audience;
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Caller, require},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 /// Room for the longest task with every character escaped.

@@ -10,13 +10,12 @@ use muster_protocol::{
     Post, PostKind, ReviewContext, Scope, Task, TaskRecord, TaskReview, link::ReadSnapshot,
 };
 use muster_store::{Actor, Call, ChannelRecord, Draft};
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Caller, absent},
     features::{conversations::check_post, reviews::Reader},
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

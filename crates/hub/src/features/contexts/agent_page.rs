@@ -7,14 +7,13 @@ use muster_protocol::{
     FileList, FileListQuery, NewReviewContext, ReviewContext, ReviewSnapshot, link::ReviewTarget,
 };
 use muster_store::{Actor, Member, Slot};
-use utoipa_axum::routes;
 
 use super::{no_output_target, set};
 use crate::{
     Hub,
     access::{Action, Audit, Caller},
     features::{people::Named, reviews::Reader},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

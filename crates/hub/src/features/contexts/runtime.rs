@@ -12,13 +12,12 @@ use muster_protocol::{
 };
 use muster_store::{ChannelRecord, Target};
 use serde::Deserialize;
-use utoipa_axum::routes;
 
 use super::{no_output_target, page_for_agent, set};
 use crate::{
     Hub,
     access::{Acting, Action, absent},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -6,13 +6,12 @@ use muster_protocol::{
     ReviewContextList, ReviewSnapshot,
 };
 use muster_store::ChannelRecord;
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Caller},
     features::reviews::Reader,
-    http::{Answer, Params, Routes},
+    http::{Answer, Params, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -11,12 +11,11 @@ use muster_protocol::{
 };
 use muster_store::{Actor, Audience, ChannelRecord};
 use serde::Deserialize;
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Audit, Caller, Standing, absent, require},
-    http::{Answer, Body, Routes, check_word},
+    http::{Answer, Body, Routes, check_word, routes},
 };
 
 const ADDED_AT_ONCE: usize = 500;

@@ -7,13 +7,12 @@ use muster_protocol::{
     limit::{NAME_BYTES, POST_BYTES, check_text},
 };
 use muster_store::{Actor, ChannelRecord, Draft, SummonsRecord};
-use utoipa_axum::routes;
 
 use super::channels::describe;
 use crate::{
     Hub,
     access::{Action, Audit, Caller, absent},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 /// Room for the longest message with every character escaped.

@@ -6,13 +6,12 @@ use muster_protocol::{
     link::{GetSettings, PutSettings},
 };
 use muster_store::{CredentialKind, MachineRecord, Member};
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Audit, Caller},
     features::people::{Named, tokens::mint},
-    http::{Answer, Body, Routes, check_name},
+    http::{Answer, Body, Routes, check_name, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -14,12 +14,11 @@ use muster_protocol::{
 };
 use muster_store::{Audience, MachineRecord};
 use serde::Deserialize;
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Audit, Caller, require},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -14,12 +14,11 @@ use futures_util::{SinkExt, StreamExt};
 use muster_link::{FRAME_BYTES, Transport, over_socket};
 use muster_protocol::TokenId;
 use tokio::{sync::watch, time::timeout};
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, MachineToken, absent},
-    http::{Answer, Routes, not_a_socket},
+    http::{Answer, Routes, not_a_socket, routes},
 };
 
 /// How soon a link learns that another hub on the same store has revoked its token.

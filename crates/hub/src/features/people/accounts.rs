@@ -13,14 +13,13 @@ use muster_protocol::{
     PasswordSignIn, SignedIn,
 };
 use muster_store::{Joiner, Member};
-use utoipa_axum::routes;
 
 use super::{passwords, sign_in::open_session, tokens, word};
 use crate::{
     Hub,
     access::{Action, Audit, Caller},
     features::about::me,
-    http::{Answer, Body, Routes, check_word},
+    http::{Answer, Body, Routes, check_word, routes},
 };
 
 pub(super) fn routes() -> Routes {

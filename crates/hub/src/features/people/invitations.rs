@@ -7,13 +7,12 @@ use muster_protocol::{
     Error, Invitation, InvitationList, IssuedInvitation, NewInvitation, ProjectId, Timestamp,
 };
 use muster_store::Audience;
-use utoipa_axum::routes;
 
 use super::{tokens::secret, word};
 use crate::{
     Hub,
     access::{Action, Audit, Caller, require},
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 const DAY_SECONDS: u32 = 24 * 60 * 60;

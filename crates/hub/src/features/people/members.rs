@@ -6,13 +6,12 @@ use muster_protocol::{
     ProjectRoleChoice, WorkspaceRole, WorkspaceRoleChoice,
 };
 use muster_store::Member;
-use utoipa_axum::routes;
 
 use super::{Named, word};
 use crate::{
     Hub,
     access::{Action, Audit, Caller},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -14,13 +14,12 @@ use muster_store::{CredentialKind, Member};
 use serde::Deserialize;
 use url::form_urlencoded;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
 use super::tokens::{mint, revoke};
 use crate::{
     Hub,
     access::{Action, Caller},
-    http::{Answer, Body, Params, Routes},
+    http::{Answer, Body, Params, Routes, routes},
 };
 
 const LINK_LIFETIME: Duration = Duration::from_secs(10 * 60);

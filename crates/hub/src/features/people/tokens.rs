@@ -8,12 +8,11 @@ use muster_protocol::{
     TokenList, TokenQuery, random_text,
 };
 use muster_store::{Credential, CredentialKind, Member, NewCredential};
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Audit, Caller, Standing, require},
-    http::{Answer, Body, Params, Routes, check_name},
+    http::{Answer, Body, Params, Routes, check_name, routes},
 };
 
 /// 200 bits.

@@ -9,12 +9,11 @@ use muster_protocol::{
     link::{FindLines, MarkViewed, ReadChoices, ReadFingerprint, ReadMarks, ReadVersion, ReadView},
 };
 use muster_store::Audience;
-use utoipa_axum::routes;
 
 use super::Reader;
 use crate::{
     access::Action,
-    http::{Answer, Body, Params, Routes, file_bytes},
+    http::{Answer, Body, Params, Routes, file_bytes, routes},
 };
 
 /// Room for the most paths that one request may mark.

@@ -14,13 +14,12 @@ use muster_protocol::{
 };
 use muster_store::{Actor, ReviewRecord};
 use serde::Deserialize;
-use utoipa_axum::routes;
 
 use super::Reader;
 use crate::{
     Hub,
     access::{Action, Caller, Standing, require},
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -2,12 +2,11 @@
 
 use axum::{Json, response::Response};
 use muster_protocol::{DirectoryListing, EntryQuery, FileVersion, link::ReadFile};
-use utoipa_axum::routes;
 
 use super::Reader;
 use crate::{
     access::Action,
-    http::{Answer, Params, Routes},
+    http::{Answer, Params, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

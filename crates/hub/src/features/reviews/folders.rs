@@ -7,13 +7,12 @@ use muster_protocol::{
     link::{OpenReview, ReviewTarget},
 };
 use muster_store::{Audience, ReviewRecord};
-use utoipa_axum::routes;
 
 use crate::{
     Hub,
     access::{Action, Audit, Caller, Standing},
     features::machines::own_machine,
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 pub(super) fn routes() -> Routes {

@@ -7,13 +7,12 @@ use muster_protocol::{
     NewMessage, RunId, SentComments, is_secret_name, limit::TEXT_BYTES,
 };
 use muster_store::{Actor, Audience, Call, ChannelRecord, Draft};
-use utoipa_axum::routes;
 
 use super::{Reader, prompt};
 use crate::{
     access::Action,
     features::runs::{change, owners_message},
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 /// Leaves room for what the agent is told besides.

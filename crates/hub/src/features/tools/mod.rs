@@ -9,13 +9,12 @@ use axum::{Extension, Json, extract::State};
 use muster_protocol::{Error, Purpose, Tool, ToolCall, limit::POST_BYTES};
 use muster_store::ChannelRecord;
 use serde_json::Value;
-use utoipa_axum::routes;
 
 use super::conversations::check_key;
 use crate::{
     Hub,
     access::{Acting, Action},
-    http::{Answer, Body, Routes},
+    http::{Answer, Body, Routes, routes},
 };
 
 const CALL_BYTES: usize = 8 * POST_BYTES;
