@@ -50,7 +50,7 @@ test("somebody working alone invites a teammate, changes their roles and removes
   await enter(ada, "ada", PASSWORD);
   await expect(ada).toHaveURL(/\/board$/);
   await ada.goto(link);
-  await expect(ada.getByRole("heading")).toHaveText("This invitation no longer works");
+  await expect(ada.getByRole("heading", { name: "This invitation no longer works" })).toBeVisible();
   await audit(ada, "join-used");
   await ada.getByRole("link", { name: "I have joined already" }).click();
   await expect(ada).toHaveURL(/\/board$/);

@@ -104,7 +104,7 @@ test("a run is watched as it works, and comments send it back to work", async ({
   finish.open();
   await expectStatus(page, "Done");
   await expect(page.getByRole("radio", { name: "Branch" })).toBeChecked();
-  await diffOf(page).getByRole("checkbox", { name: "Viewed src/invoice.js" }).check();
+  await diffOf(page).getByRole("checkbox", { name: "Viewed src/invoice.js" }).click();
   await expect(page.getByRole("link", { name: "You 1/3" })).toBeVisible();
   await diffOf(page).getByText("Math.round").click();
   await page.keyboard.press("c");

@@ -142,7 +142,7 @@ test("viewed files fold, and Since I looked shows only what came after", async (
 }) => {
   const repo = makeShop(muster);
   await openReview(repo);
-  await diffOf(page).getByRole("checkbox", { name: "Viewed src/cart.js" }).check();
+  await diffOf(page).getByRole("checkbox", { name: "Viewed src/cart.js" }).click();
   await expect(diffOf(page)).not.toContainText("export const tax");
   await expect(page.getByText("1/4 viewed")).toBeVisible();
 

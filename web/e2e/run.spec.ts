@@ -32,7 +32,7 @@ test("approvals are asked one action at a time", async ({ page, openRun }) => {
   await button(card, "Decline").click();
   await expectStatus(page, "Done");
   await expect(page.getByRole("article").last()).toContainText("Skipped npm publish.");
-  expect(await page.getByRole("navigation").textContent()).not.toMatch(/needs you/i);
+  await expect(page.getByRole("navigation")).not.toContainText(/needs you/i);
 });
 
 test("a run is stopped, meets a limit, and resumes with a fresh one", async ({

@@ -16,7 +16,7 @@ test("signed out, an expired link and unknown places each say what to do", async
 }) => {
   expectedErrors.push(/status of 40[14]/);
   await page.goto(muster.url("/sign-in?code=old"));
-  await expect(page.getByRole("heading")).toHaveText("That sign-in link has expired");
+  await expect(page.getByRole("heading", { name: "That sign-in link has expired" })).toBeVisible();
   await audit(page, "signed-out");
 
   await visit("/nowhere");
@@ -28,7 +28,7 @@ test("signed out, an expired link and unknown places each say what to do", async
   await page.getByRole("link", { name: "Settings" }).click();
   await page.getByRole("link", { name: "Account" }).click();
   await button(page, "Sign out").click();
-  await expect(page.getByRole("heading")).toHaveText("Sign in to Muster");
+  await expect(page.getByRole("heading", { name: "Sign in to Muster" })).toBeVisible();
 });
 
 test("the first run leads through the picker and an agent to the composer", async ({
@@ -45,7 +45,7 @@ test("the first run leads through the picker and an agent to the composer", asyn
   const claude = page.getByRole("listitem", { name: "Claude Code" });
   await expect(claude).toContainText("Not installed");
   await button(claude, /^Copy/).click();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toContain("claude");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("claude");
   await button(page, "Check again").click();
   await expect(button(page, "Check again")).toBeEnabled();
   await audit(page, "first-run");
