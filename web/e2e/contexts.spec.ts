@@ -156,6 +156,8 @@ test("a task's review is loading, empty, failed, forbidden and populated, beside
   expectedErrors.push(
     /(500|403|404).*(review-contexts|tasks|channels|reviews|projects|runs)/,
     /50[34]/,
+    // A restarted machine has forgotten the state that the page still shows.
+    /409.*fingerprint=/,
   );
   async function failing(url: RegExp, status: number, code: string) {
     await page.unrouteAll({ behavior: "wait" });

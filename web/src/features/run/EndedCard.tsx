@@ -1,7 +1,8 @@
 // Why a run ended early, and the one thing to do next.
 
 import { useQuery } from "@tanstack/react-query";
-import { detailsQuery, projectsQuery } from "@/api/queries";
+import { hub } from "@/api/hub";
+import { projectsQuery } from "@/api/queries";
 import type { Cause, Run } from "@/api/schema.gen";
 import { useHasTeam } from "@/features/people/team";
 import { useRelink } from "@/features/repositories/actions";
@@ -41,11 +42,14 @@ function useMissingRepository(run: Run, suspected: boolean) {
   const repository = projects
     ?.flatMap(({ repositories }) => repositories)
     .find(({ path, machineId }) => path === run.repo && machineId === run.machineId);
-  const details = useQuery({
-    ...detailsQuery(repository?.id ?? ""),
+  const id = repository?.id ?? "";
+  const { isSuccess, errorUpdateCount } = useQuery({
+    // With the path, so that a failure at the old one does not count against the new one.
+    queryKey: ["details", id, { path: run.repo }],
+    queryFn: () => hub.details(id, undefined),
     enabled: suspected && Boolean(repository),
   });
-  return details.isSuccess ? undefined : repository;
+  return errorUpdateCount > 0 && !isSuccess ? repository : undefined;
 }
 
 interface Props {
